@@ -1,0 +1,101 @@
+package api
+
+import "time"
+
+// Provider is the model endpoint in use.
+type Provider struct {
+	Name    string `json:"name,omitempty"` // of a preset
+	BaseURL string `json:"base_url"`
+	Model   string `json:"model"`
+	HasKey  bool   `json:"has_key"`
+}
+
+// ProviderChange chooses a provider. A preset's Name fills in BaseURL. With no
+// Key, one stored earlier for the same address stays in use.
+type ProviderChange struct {
+	Name    string `json:"name,omitempty"`
+	BaseURL string `json:"base_url,omitempty"`
+	Model   string `json:"model,omitempty"`
+	Key     string `json:"key,omitempty"`
+}
+
+// Preset is a well-known provider.
+type Preset struct {
+	Name    string `json:"name"`
+	Title   string `json:"title"`
+	BaseURL string `json:"base_url"`
+	Model   string `json:"model,omitempty"`   // a default, where there is a sensible one
+	KeyURL  string `json:"key_url,omitempty"` // where to get a key; empty if none is needed
+}
+
+// Setup is what the owner needs to see before the first task.
+type Setup struct {
+	Provider       *Provider `json:"provider"` // nil until one is set
+	Presets        []Preset  `json:"presets"`
+	Mode           Mode      `json:"mode"`
+	Workspace      string    `json:"workspace"`
+	ReferenceSites []string  `json:"reference_sites"`
+	Problem        string    `json:"problem,omitempty"` // with config.json
+}
+
+// Health is the result of a check.
+type Health string
+
+// The results of a check.
+const (
+	Healthy  Health = "ok"
+	Degraded Health = "warning"
+	Broken   Health = "failed"
+)
+
+// Check is what using one part of Factotum showed.
+type Check struct {
+	Name   string `json:"name"`
+	Health Health `json:"status"`
+	Detail string `json:"detail"`
+	Fix    string `json:"fix,omitempty"`
+}
+
+// Caller is who asked for an action, known by the channel that it came through.
+type Caller string
+
+// The callers.
+const (
+	ByOwner   Caller = "owner"
+	ByAgent   Caller = "agent"
+	BySandbox Caller = "sandbox"
+	ByBroker  Caller = "broker"
+)
+
+// AuditEntry is one line of the audit log: a verdict, an outcome, or
+// something that the owner did.
+type AuditEntry struct {
+	Seq     uint64    `json:"seq"`
+	Time    time.Time `json:"time"`
+	Task    string    `json:"task,omitempty"`
+	Caller  Caller    `json:"caller"`
+	Call    string    `json:"call,omitempty"`
+	Tool    string    `json:"tool"`
+	Verdict Verdict   `json:"verdict,omitempty"`
+	Outcome Outcome   `json:"outcome,omitempty"`
+	Summary string    `json:"summary,omitempty"`
+	Reasons []string  `json:"reasons,omitempty"`
+	// Payload is the hash of the call's arguments, or of its result.
+	Payload string `json:"payload,omitempty"`
+	// Content is the hash of Summary and Reasons. Hash covers it and not them.
+	Content string `json:"content"`
+	Hash    string `json:"hash"`
+}
+
+// AuditReport is the result of verifying the audit log.
+type AuditReport struct {
+	Entries uint64 `json:"entries"`
+	Intact  bool   `json:"intact"`
+	Problem string `json:"problem,omitempty"`
+}
+
+// Info describes the running broker.
+type Info struct {
+	PID     int  `json:"pid"`
+	Serving bool `json:"serving"` // it is `serve`, not a background broker
+}

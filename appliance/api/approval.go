@@ -1,0 +1,125 @@
+package api
+
+import "time"
+
+// Effect is the kind of thing that an action does. Policy refuses any effect
+// that it has no rule for.
+type Effect string
+
+// The effects of actions.
+const (
+	Read    Effect = "read"    // reads or searches files
+	Write   Effect = "write"   // changes the task's draft or scratch
+	Compute Effect = "compute" // runs code in a sandbox
+	Tell    Effect = "tell"    // speaks to the owner
+	Think   Effect = "think"   // sends the conversation to the configured model
+	Browse  Effect = "browse"  // reads from the web
+	Send    Effect = "send"    // sends, posts, changes or deletes something outside
+	Pay     Effect = "pay"     // spends money
+	Apply   Effect = "apply"   // makes a draft lasting
+)
+
+// Verdict is policy's answer to an action.
+type Verdict string
+
+// The verdicts.
+const (
+	Allow  Verdict = "allow"
+	Ask    Verdict = "ask"
+	Refuse Verdict = "refuse"
+)
+
+// Scope is how long an approval holds.
+type Scope string
+
+// The scopes of an approval.
+const (
+	Once            Scope = "once"
+	ForConversation Scope = "conversation"
+	Always          Scope = "always"
+)
+
+// RequestKind says what the owner is being asked for.
+type RequestKind string
+
+// The kinds of request.
+const (
+	Approval RequestKind = "approval" // allow or deny one call
+	Review   RequestKind = "review"   // apply or discard the draft
+	Question RequestKind = "question" // answered by a message
+	Budget   RequestKind = "budget"   // continue or abort
+)
+
+// Request is something that only the owner can answer.
+type Request struct {
+	ID           string      `json:"id"`
+	Task         string      `json:"task"`
+	Conversation string      `json:"conversation"`
+	Kind         RequestKind `json:"kind"`
+	Tool         string      `json:"tool"`
+	Summary      string      `json:"summary"`
+	Reasons      []string    `json:"reasons"`
+	Preview      string      `json:"preview,omitempty"`  // exactly what would be sent
+	Changes      []Change    `json:"changes,omitempty"`  // of a review
+	Failures     []string    `json:"failures,omitempty"` // of a review
+	Sources      []string    `json:"sources,omitempty"`  // the untrusted content read so far
+	Scopes       []Scope     `json:"scopes"`             // that an answer may have
+	Effect       Effect      `json:"effect,omitempty"`
+	Destination  string      `json:"destination,omitempty"` // what a grant would cover
+	Call         *Call       `json:"call,omitempty"`
+	// Binding identifies what an answer covers. Asking again with the same
+	// binding, as after a restart, finds this request and its answer.
+	Binding string    `json:"binding"`
+	Created time.Time `json:"created"`
+}
+
+// Answer settles a request.
+type Answer struct {
+	Request string `json:"request"`
+	Allow   bool   `json:"allow"`
+	Scope   Scope  `json:"scope,omitempty"`
+	// Text answers a question, or tells the model why a call was denied.
+	Text string `json:"text,omitempty"`
+	// Withdrawn is set by the broker when the task moved on without an answer.
+	Withdrawn bool `json:"withdrawn,omitempty"`
+}
+
+// ChangeKind says what a draft does to a path.
+type ChangeKind string
+
+// The kinds of change.
+const (
+	Added    ChangeKind = "added"
+	Modified ChangeKind = "modified"
+	Deleted  ChangeKind = "deleted"
+)
+
+// Change is one path of a review.
+type Change struct {
+	// Path is relative to the workspace, or absolute if it lies outside. A
+	// folder's ends in a slash.
+	Path string     `json:"path"`
+	Kind ChangeKind `json:"kind"`
+	Size int64      `json:"size"`
+	Diff string     `json:"diff,omitempty"` // unified
+	// Note says what Diff cannot: binary content, a link, a mode, a shortened diff.
+	Note string `json:"note,omitempty"`
+	// Conflict says what changed meanwhile, and what applying does about it.
+	Conflict string `json:"conflict,omitempty"`
+}
+
+// Grant is a standing approval of one effect at one destination.
+type Grant struct {
+	ID           string    `json:"id"`
+	Effect       Effect    `json:"effect"`
+	Destination  string    `json:"destination"`
+	Scope        Scope     `json:"scope"`
+	Conversation string    `json:"conversation,omitempty"`
+	Created      time.Time `json:"created"`
+}
+
+// Covers reports whether the grant approves an effect at a destination.
+func (g Grant) Covers(effect Effect, destination, conversation string) bool {
+	return g.Effect == effect && g.Destination == destination &&
+		(g.Scope == Always || g.Conversation == conversation)
+}

@@ -1,0 +1,114 @@
+// Package api holds the wire types and the clients through which the agent,
+// the console and the terminal reach the broker.
+package api
+
+import "time"
+
+// Status is where a task stands. It follows from recorded results, never from
+// the model's words.
+type Status string
+
+// The statuses of a task.
+const (
+	Running   Status = "running"
+	Waiting   Status = "waiting"   // for the owner to answer a request
+	Delivered Status = "delivered" // answered, and open until the owner accepts it
+	Done      Status = "done"
+	Failed    Status = "failed"
+	Aborted   Status = "aborted" // stopped or discarded by the owner
+)
+
+// Active reports whether the task is being worked on or waits for an answer.
+func (s Status) Active() bool { return s == Running || s == Waiting }
+
+// Open reports whether a follow-up message continues the task.
+func (s Status) Open() bool { return s.Active() || s == Delivered }
+
+// Mode says who answers a conversation's requests.
+type Mode string
+
+// The modes of a conversation.
+const (
+	AskMode    Mode = "ask"
+	FullAccess Mode = "full"
+)
+
+// Task is one piece of work, with a draft of its own.
+type Task struct {
+	ID           string     `json:"task"`
+	Conversation string     `json:"conversation"`
+	Title        string     `json:"title"`
+	Status       Status     `json:"status"`
+	Answer       string     `json:"answer"`
+	Failures     []string   `json:"failures"` // unresolved ones
+	Plan         []PlanItem `json:"plan,omitempty"`
+	Actions      int        `json:"actions"`
+	Tokens       int        `json:"tokens"`
+	Applied      []string   `json:"applied,omitempty"` // paths that its draft changed
+	Undone       bool       `json:"undone,omitempty"`
+	ExitCode     *int       `json:"exit_code,omitempty"` // of the code, in an exec task
+	Created      time.Time  `json:"created"`
+	Updated      time.Time  `json:"updated"`
+}
+
+// Progress is how far an item of a plan has come.
+type Progress string
+
+// The stages of a plan's item.
+const (
+	Pending    Progress = "pending"
+	InProgress Progress = "in_progress"
+	Completed  Progress = "completed"
+)
+
+// PlanItem is one phase of a task, in the model's words.
+type PlanItem struct {
+	Title  string   `json:"title"`
+	Status Progress `json:"status" jsonschema:"pending, in_progress or completed"`
+}
+
+// Conversation is a thread of tasks, at most one of them open.
+type Conversation struct {
+	ID      string    `json:"id"`
+	Title   string    `json:"title"`
+	Mode    Mode      `json:"mode,omitempty"` // empty follows config.json
+	Status  Status    `json:"status"`         // of its latest task
+	Updated time.Time `json:"updated"`
+}
+
+// TaskDetail is a task with everything recorded about it.
+type TaskDetail struct {
+	Task
+	Steps []Step `json:"steps"`
+}
+
+// Message is something that the owner says. With neither Conversation nor
+// Task it starts a conversation; otherwise it steers or follows up that one.
+type Message struct {
+	Text         string `json:"text"`
+	Conversation string `json:"conversation,omitempty"`
+	Task         string `json:"task,omitempty"`
+	Mode         Mode   `json:"mode,omitempty"`
+}
+
+// Language is the kind of program that a sandbox runs.
+type Language string
+
+// The languages of Exec.
+const (
+	Python     Language = "python"
+	JavaScript Language = "javascript"
+	WASI       Language = "wasm"
+	Shell      Language = "shell"
+)
+
+// Exec is a program to run as a task of its own, with no model.
+type Exec struct {
+	Language Language `json:"language"`
+	Code     string   `json:"code,omitempty"`
+	Module   []byte   `json:"module,omitempty"` // instead of Code, for WASI
+	Name     string   `json:"name,omitempty"`   // shown in tracebacks
+	Args     []string `json:"args,omitempty"`
+	Stdin    bool     `json:"stdin,omitempty"` // the client answers WantsInput
+	Mode     Mode     `json:"mode,omitempty"`
+}

@@ -1,0 +1,190 @@
+package broker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/audit"
+	"github.com/factotum/factotum/appliance/conversation"
+	"github.com/factotum/factotum/appliance/policy"
+	"github.com/factotum/factotum/appliance/tool"
+)
+
+// call is one use of a tool, on its way through the broker.
+type call struct {
+	api.Call
+	task   *task
+	caller api.Caller
+	env    tool.Call
+	// arguments is the hash of the tool's name and its arguments.
+	arguments string
+	// continued says that the call takes over from its parent, which gets its
+	// whole result.
+	continued bool
+	// judged says that the audit log has a verdict on the call.
+	judged bool
+}
+
+// newCall prepares a call. The caller is known from the channel that the call
+// came through.
+func (t *task) newCall(caller api.Caller, c api.Call) *call {
+	c.Args, c.Ref, c.Echo = t.vault.ScrubString(c.Args), "", nil
+	next := &call{Call: c, task: t, caller: caller, arguments: audit.Digest(c.Tool, c.Args)}
+	next.env = tool.Call{Broker: next, Draft: t.draft, Config: t.settings(), FromCode: caller == api.BySandbox}
+	return next
+}
+
+// run is the one path from anyone's wish to its effect.
+func (c *call) run(ctx context.Context) (result tool.Result, err error) {
+	defer func() { result, err = c.finish(result, err, recover()) }()
+	if err := c.task.spend(ctx, c.Call); err != nil {
+		return result, err
+	}
+	bound, err := c.bind()
+	if err != nil {
+		return result, err
+	}
+	if c.env.Action, err = bound.Describe(&c.env); err != nil {
+		return result, err
+	}
+	if err := c.authorize(ctx); err != nil {
+		return result, err
+	}
+	if err := c.begin(ctx); err != nil {
+		return result, err
+	}
+	return bound.Perform(ctx, &c.env)
+}
+
+// failure is an error that names the outcome of its call.
+type failure struct {
+	outcome api.Outcome
+	error
+}
+
+func fail(outcome api.Outcome, format string, args ...any) error {
+	return failure{outcome, fmt.Errorf(format, args...)}
+}
+
+func (f failure) Unwrap() error { return f.error }
+
+func outcomeOf(err error) api.Outcome {
+	if err == nil {
+		return api.Succeeded
+	}
+	if f, ok := errors.AsType[failure](err); ok {
+		return f.outcome
+	}
+	return api.Errored
+}
+
+func (c *call) bind() (tool.Bound, error) {
+	t := c.task.tool(c.Tool)
+	switch {
+	case t == nil || t.Reach == tool.Internal && c.caller != api.ByBroker:
+		return tool.Bound{}, fail(api.Refused, "there is no tool named %q; find_tools lists those that exist", c.Tool)
+	case t.Reach != tool.Internal && !c.env.Config.Enables(c.Tool):
+		return tool.Bound{}, fail(api.Refused, "refused: EnabledTools does not list %s", c.Tool)
+	}
+	bound, err := t.Bind(c.Args)
+	if err != nil {
+		return bound, failure{api.Invalid, err}
+	}
+	return bound, nil
+}
+
+// authorize returns nil only if policy allows the action, or the owner did.
+func (c *call) authorize(ctx context.Context) error {
+	d, err := c.decide()
+	if err == nil && d.Verdict == api.Ask {
+		d, err = c.consult(ctx, d)
+	}
+	if err != nil {
+		return err
+	}
+	if err := c.judge(d); err != nil {
+		return err
+	}
+	if d.Verdict != api.Allow {
+		return fail(api.Refused, "refused: %s", strings.Join(d.Reasons, "; "))
+	}
+	return nil
+}
+
+// decide holds the conversation still, so that parallel calls cannot each take
+// the last free link.
+func (c *call) decide() (d policy.Decision, err error) {
+	c.env.Config = c.task.settings()
+	err = c.task.conversation.Record(func(s *conversation.State) ([]api.Step, error) {
+		d = policy.Decide(c.env.Action, c.facts(s), c.env.Config.Rules)
+		if d.ByLink {
+			return []api.Step{{Link: new(policy.Link(c.env.Action.URL))}}, nil
+		}
+		return nil, nil
+	})
+	return d, err
+}
+
+func (c *call) facts(s *conversation.State) policy.Facts {
+	f := policy.Facts{
+		Conversation: s.ID, Mode: s.Mode, Untrusted: len(s.Sources) > 0, Doubt: c.doubt(s.Task),
+		Grants: c.task.grants.All(), OwnerHosts: s.OwnerHosts, Links: s.Links, Followed: s.Task.Followed,
+	}
+	if f.Mode == "" {
+		f.Mode = c.env.Config.Mode
+	}
+	return f
+}
+
+// doubt gives a reason why nothing but the owner may approve the call.
+func (c *call) doubt(t *conversation.Task) string {
+	switch c.env.Action.Effect {
+	case api.Apply:
+		return reviewDoubt(t)
+	case api.Send:
+		for _, earlier := range t.Calls {
+			if r := earlier.Result; r != nil && r.Outcome == api.Interrupted && earlier.Started != nil && r.Arguments == c.arguments {
+				return "the same request was cut short before, and may already have taken effect"
+			}
+		}
+	}
+	return ""
+}
+
+func (c *call) judge(d policy.Decision) error {
+	c.judged = true
+	return c.task.record(api.AuditEntry{
+		Task: c.task.id, Caller: c.caller, Call: c.ID, Tool: c.Tool, Verdict: d.Verdict,
+		Summary: c.env.Action.Summary, Reasons: d.Reasons, Payload: c.arguments,
+	})
+}
+
+// begin records the start of a call. It waits for the disk if a crash could
+// otherwise repeat the call or hide what it did.
+func (c *call) begin(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	const shownArgs = 16 << 10
+	started := api.Started{Call: c.Call, Effect: c.env.Action.Effect, Summary: c.summary()}
+	started.Call.Args = clip(c.Args, shownArgs)
+	record := c.task.conversation.Commit
+	if c.caller != api.ByAgent && contained(c.env.Action) {
+		record = c.task.conversation.Record
+	}
+	if err := record(conversation.Add(api.Step{Started: &started})); err != nil {
+		return fmt.Errorf("not performed, because it could not be recorded: %w", err)
+	}
+	return nil
+}
+
+// contained reports whether an action stays within the task's draft and sandbox.
+func contained(a policy.Action) bool {
+	return a.Effect == api.Compute || a.Effect == api.Write || a.Effect == api.Tell ||
+		a.Effect == api.Read && a.Place.Inside != ""
+}
+
+func (c *call) summary() string { return clip(c.task.vault.ScrubString(c.env.Action.Summary), 500) }

@@ -1,0 +1,120 @@
+// Package config reads the owner's settings and knows where Factotum keeps things.
+package config
+
+import (
+	"slices"
+	"time"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/policy"
+)
+
+// Config is one valid state of config.json. It never changes once loaded.
+type Config struct {
+	Settings
+	// Rules are the settings that bear on verdicts, with paths made absolute.
+	Rules policy.Rules
+	// Unused lists the keys that the file holds for other programs.
+	Unused []string
+}
+
+// Settings mirrors config.json. Under a field tagged strict, an unknown key is
+// an error; elsewhere only one that resembles a known key is.
+type Settings struct {
+	Provider     Provider `config:"strict"`
+	Mode         api.Mode
+	EnabledTools []string
+	Security     Security `config:"strict"`
+	Tools        Tools
+	SubAgent     SubAgent
+	Limits       Limits `config:"strict"`
+}
+
+// Provider names the model. Its key is in the vault.
+type Provider struct {
+	Name    string `json:",omitempty"`
+	BaseURL string
+	Model   string
+}
+
+// Security lists the places that are barred, and those that are open.
+type Security struct {
+	BlacklistedPaths []string // besides the built-in ones
+	AllowedEndpoints []string // host:port pairs that may be private
+	ReferenceSites   []string // hosts that can be read unasked
+}
+
+// Tools holds the settings of single families of tools.
+type Tools struct {
+	File  struct{ RequireApprovalOutsideWorkspace bool }
+	Shell struct {
+		Policy struct{ Rules []CommandRule } `config:"strict"`
+	}
+}
+
+// CommandRule decides the commands that start with Prefix.
+type CommandRule struct {
+	Prefix        []string
+	Decision      string
+	Justification string
+}
+
+// SubAgent bounds what a task may delegate.
+type SubAgent struct {
+	MaxDepth int
+	Roles    []struct{ Name, ShellAccess string }
+}
+
+// Limits bound tasks, runs and results.
+type Limits struct {
+	TaskActions      int
+	TaskTokens       int
+	RunSeconds       Seconds
+	RunMemoryMiB     MiB
+	RunOutputMiB     MiB
+	DraftMiB         MiB
+	ResultCharacters int
+	PageCharacters   int
+	FileReadMiB      MiB
+	DownloadMiB      MiB
+	WebSeconds       Seconds
+	WebRedirects     int
+	ModelSeconds     Seconds // of silence from the provider
+}
+
+// Seconds is a length of time as config.json gives it.
+type Seconds float64
+
+// Duration converts s.
+func (s Seconds) Duration() time.Duration { return time.Duration(float64(s) * float64(time.Second)) }
+
+// MiB is a size as config.json gives it.
+type MiB int64
+
+// Bytes converts m.
+func (m MiB) Bytes() int64 { return int64(m) << 20 }
+
+// Defaults returns the settings of an empty config.json.
+func Defaults() Settings {
+	s := Settings{
+		Mode: api.AskMode,
+		Security: Security{ReferenceSites: []string{
+			"en.wikipedia.org", "developer.mozilla.org", "docs.python.org", "go.dev", "arxiv.org",
+		}},
+		SubAgent: SubAgent{MaxDepth: 1},
+		Limits: Limits{
+			TaskActions: 150, TaskTokens: 6_000_000,
+			RunSeconds: 60, RunMemoryMiB: 512, RunOutputMiB: 16, DraftMiB: 10 << 10,
+			ResultCharacters: 10_000, PageCharacters: 50_000,
+			FileReadMiB: 10, DownloadMiB: 1 << 10,
+			WebSeconds: 30, WebRedirects: 10, ModelSeconds: 300,
+		},
+	}
+	s.Tools.File.RequireApprovalOutsideWorkspace = true
+	return s
+}
+
+// Enables reports whether EnabledTools lets a tool be used.
+func (s *Settings) Enables(tool string) bool {
+	return len(s.EnabledTools) == 0 || slices.Contains(s.EnabledTools, tool)
+}

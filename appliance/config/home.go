@@ -1,0 +1,62 @@
+package config
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// Home is the absolute path of the folder that holds one owner's Factotum.
+type Home string
+
+// FindHome returns FACTOTUM_HOME, or else the folder in the user's data folder.
+func FindHome() (Home, error) {
+	dir := os.Getenv("FACTOTUM_HOME")
+	if dir == "" {
+		user, err := os.UserHomeDir()
+		if err != nil {
+			return "", err
+		}
+		data := filepath.Join(user, ".local", "share")
+		if runtime.GOOS == "darwin" {
+			data = filepath.Join(user, "Library", "Application Support")
+		}
+		dir = filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), data), "factotum")
+	}
+	dir, err := filepath.Abs(dir)
+	return Home(RealPath(dir)), err
+}
+
+// CacheDir returns the folder for runtimes and compiled modules, which all
+// homes share.
+func CacheDir() (string, error) {
+	dir, err := os.UserCacheDir()
+	return filepath.Join(dir, "factotum"), err
+}
+
+// ConfigFile is the path of the owner's settings.
+func (h Home) ConfigFile() string { return filepath.Join(string(h), "config.json") }
+
+// AgentFiles is the folder of the agent's markdown files.
+func (h Home) AgentFiles() string { return filepath.Join(string(h), "agent_file_system") }
+
+// Workspace is the folder that tasks work on. The owner may make it a link.
+func (h Home) Workspace() string { return RealPath(filepath.Join(h.AgentFiles(), "workspace")) }
+
+// State returns a path in the folder that the agent never sees.
+func (h Home) State(name ...string) string {
+	return filepath.Join(string(h), "state", filepath.Join(name...))
+}
+
+// RealPath follows the links in as much of an absolute path as exists.
+func RealPath(name string) string {
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	parent := filepath.Dir(name)
+	if parent == name {
+		return name
+	}
+	return filepath.Join(RealPath(parent), filepath.Base(name))
+}

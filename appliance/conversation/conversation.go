@@ -1,0 +1,167 @@
+// Package conversation records a conversation's steps and derives its state
+// from them, so that a restart rebuilds exactly what was there.
+package conversation
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/journal"
+)
+
+const steps journal.Table[api.Step] = "steps"
+
+// These tables repeat what the steps say, so that lists need not replay them.
+const (
+	// Tasks holds every task by its id.
+	Tasks journal.Table[api.Task] = "tasks"
+	// Chats holds every conversation with a model by its id.
+	Chats journal.Table[api.Conversation] = "conversations"
+	// Active holds the id of each conversation whose task runs or waits.
+	Active journal.Table[string] = "active"
+)
+
+// Conversation is safe for concurrent use.
+type Conversation struct {
+	ID      string
+	journal *journal.Journal
+
+	mu        sync.Mutex
+	state     State
+	changed   chan struct{} // closed by the next step, if anyone waits
+	followers map[*Follower]bool
+}
+
+// Change returns the steps to add, given the state. It runs under the
+// conversation's lock. A step that names no task belongs to the latest.
+type Change func(*State) ([]api.Step, error)
+
+// Add is the Change that adds steps whatever the state.
+func Add(steps ...api.Step) Change {
+	return func(*State) ([]api.Step, error) { return steps, nil }
+}
+
+// New starts a conversation. Its first step must begin a task.
+func New(j *journal.Journal) *Conversation { return empty(j, journal.NewID("chat")) }
+
+func empty(j *journal.Journal, id string) *Conversation {
+	return &Conversation{ID: id, journal: j, state: newState(id), followers: map[*Follower]bool{}}
+}
+
+// Load replays a conversation.
+func Load(j *journal.Journal, id string) (*Conversation, error) {
+	c := empty(j, id)
+	for step, err := range steps.Scan(j, id+"/") {
+		if err != nil {
+			return nil, err
+		}
+		c.state.apply(step)
+	}
+	if c.state.Task == nil {
+		return nil, api.NotFound("there is no conversation %q", id)
+	}
+	return c, nil
+}
+
+// Read returns what get finds in the state. It must not keep what can change.
+func Read[T any](c *Conversation, get func(*State) T) T {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return get(&c.state)
+}
+
+// Record makes a change without waiting for the disk.
+func (c *Conversation) Record(change Change) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.record(change, false)
+}
+
+// Commit makes a change, and has it on disk before anyone hears of it.
+func (c *Conversation) Commit(change Change) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.record(change, true)
+}
+
+// Wait blocks until done holds or ctx ends.
+func (c *Conversation) Wait(ctx context.Context, done func(*State) bool) error {
+	for {
+		c.mu.Lock()
+		if done(&c.state) {
+			c.mu.Unlock()
+			return nil
+		}
+		if c.changed == nil {
+			c.changed = make(chan struct{})
+		}
+		changed := c.changed
+		c.mu.Unlock()
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+func (c *Conversation) record(change Change, durable bool) error {
+	added, err := change(&c.state)
+	if err != nil || len(added) == 0 {
+		return err
+	}
+	var before api.Task
+	if c.state.Task != nil {
+		before = c.state.Task.Task
+	}
+	if err := c.journal.Ready(); err != nil {
+		return err
+	}
+	if err := c.journal.Write(c.apply(added, before)...); err != nil {
+		return err
+	}
+	// Should the disk fail, the steps stay queued: they stand, unacknowledged.
+	if durable {
+		err = c.journal.Sync()
+	}
+	for i := range added {
+		c.publish(api.Event{Step: &added[i]})
+	}
+	if now := c.state.Task.Task; now.ID != before.ID || now.Status != before.Status {
+		c.publish(api.Event{Task: &now})
+	}
+	if c.changed != nil {
+		close(c.changed)
+		c.changed = nil
+	}
+	return err
+}
+
+// apply takes steps into the state, and returns the ops that store them.
+func (c *Conversation) apply(added []api.Step, before api.Task) (ops []journal.Op) {
+	s, now := &c.state, time.Now()
+	for i := range added {
+		step := &added[i]
+		step.Seq, step.Time = len(s.Steps)+1, now
+		if step.Task == "" {
+			step.Task = s.Task.ID
+		}
+		s.apply(*step)
+		ops = append(ops, steps.Put(c.ID+"/"+journal.Ordinal(step.Seq), *step))
+		if step.Started == nil && step.Result == nil && step.Label == nil {
+			ops = append(ops, Tasks.Put(step.Task, s.Find(step.Task).Task))
+		}
+	}
+	if s.Task.ID == before.ID && s.Task.Status == before.Status {
+		return ops
+	}
+	if !s.Task.Exec {
+		ops = append(ops, Chats.Put(c.ID, s.Conversation))
+	}
+	if s.Task.Status.Active() {
+		return append(ops, Active.Put(c.ID, c.ID))
+	}
+	return append(ops, Active.Delete(c.ID))
+}

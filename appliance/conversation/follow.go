@@ -1,0 +1,106 @@
+package conversation
+
+import (
+	"context"
+	"errors"
+
+	"github.com/factotum/factotum/appliance/api"
+)
+
+// maxBehind is how many events a follower may leave unread before it is
+// dropped, so that a stalled client cannot hold on to memory.
+const maxBehind = 1 << 16
+
+var errBehind = errors.New("the client fell too far behind")
+
+// Follower receives a conversation's events in order.
+type Follower struct {
+	conversation *Conversation
+	wake         chan struct{}
+
+	// The conversation's lock guards these.
+	events []api.Event
+	err    error
+}
+
+// Follow starts with the steps after the given one, and then the latest task.
+func (c *Conversation) Follow(after int) *Follower {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	f := c.follow()
+	for i := max(after, 0); i < len(c.state.Steps); i++ {
+		f.events = append(f.events, api.Event{Step: &c.state.Steps[i]})
+	}
+	f.events = append(f.events, api.Event{Task: new(c.state.Task.Task)})
+	return f
+}
+
+// Act makes a change and follows what comes of it, starting with the task as
+// the change left it.
+func (c *Conversation) Act(change Change, durable bool) (*Follower, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	before := len(c.state.Steps)
+	if err := c.record(change, durable); err != nil {
+		return nil, err
+	}
+	f := c.follow()
+	f.events = []api.Event{{Task: new(c.state.Task.Task)}}
+	for i := before; i < len(c.state.Steps); i++ {
+		f.events = append(f.events, api.Event{Step: &c.state.Steps[i]})
+	}
+	return f, nil
+}
+
+func (c *Conversation) follow() *Follower {
+	f := &Follower{conversation: c, wake: make(chan struct{}, 1)}
+	c.followers[f] = true
+	return f
+}
+
+// Show passes a live event to the followers, without recording it.
+func (c *Conversation) Show(e api.Event) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.publish(e)
+}
+
+func (c *Conversation) publish(e api.Event) {
+	for f := range c.followers {
+		if f.events = append(f.events, e); len(f.events) > maxBehind+len(c.state.Steps) {
+			f.events, f.err = nil, errBehind
+			delete(c.followers, f)
+		}
+		select {
+		case f.wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Next waits for events, and returns all that there are.
+func (f *Follower) Next(ctx context.Context) ([]api.Event, error) {
+	for {
+		// Events of one change are published under the conversation's lock,
+		// so taking it keeps them in one batch.
+		f.conversation.mu.Lock()
+		events, err := f.events, f.err
+		f.events = nil
+		f.conversation.mu.Unlock()
+		if len(events) > 0 || err != nil {
+			return events, err
+		}
+		select {
+		case <-f.wake:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+// Close stops following.
+func (f *Follower) Close() {
+	f.conversation.mu.Lock()
+	defer f.conversation.mu.Unlock()
+	delete(f.conversation.followers, f)
+}

@@ -1,0 +1,100 @@
+package conversation
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/factotum/factotum/appliance/api"
+)
+
+// ReviewTool is the name of the broker's own call that applies a draft.
+const ReviewTool = "apply_draft"
+
+// substantial is the number of actions from which a task that changed nothing
+// stays open for the owner to accept.
+const substantial = 5
+
+// Outcome returns how the task would end now. It rests on recorded results
+// alone, so nothing that the model says can improve it.
+func (t *Task) Outcome() api.Ended {
+	ended := api.Ended{Status: api.Done, Failures: t.Unresolved()}
+	failed, lastSuccess := t.unresolved()
+	// A look-up that found nothing is listed, but does not fail a task that
+	// went on to find what it needed elsewhere.
+	grave := func(c *Call) bool {
+		lookup := c.Result.Effect == api.Read || c.Result.Effect == api.Browse
+		return !lookup || c.Result.Outcome != api.Errored || c.began > lastSuccess
+	}
+	switch {
+	case t.Halted != nil && t.Halted.ByOwner:
+		ended.Status = api.Aborted
+	case t.Halted != nil || slices.ContainsFunc(failed, grave):
+		ended.Status = api.Failed
+	case t.Applied == nil && !t.Exec && t.Actions >= substantial:
+		ended.Status = api.Delivered
+	}
+	return ended
+}
+
+// Unresolved describes what went wrong and was not put right.
+func (t *Task) Unresolved() []string {
+	const most = 20
+	failures := []string{}
+	failed, _ := t.unresolved()
+	for i, c := range failed {
+		if len(failures) == most {
+			failures = append(failures, fmt.Sprintf("and %d more", len(failed)-i))
+			break
+		}
+		if text := cmp.Or(c.Result.Summary, c.Tool) + ": " + c.Result.Error; !slices.Contains(failures, text) {
+			failures = append(failures, text)
+		}
+	}
+	if t.Halted != nil {
+		failures = append(failures, t.Halted.Reason)
+	}
+	return failures
+}
+
+// unresolved returns the failed calls after which no call with the same aim
+// began and succeeded, and the step at which the last look-up or run succeeded.
+func (t *Task) unresolved() (failed []*Call, lastSuccess int) {
+	type aim struct {
+		tool   string
+		effect api.Effect
+		target string
+	}
+	aims := func(c *Call) (exact, loose aim) {
+		return aim{effect: c.Result.Effect, target: c.Result.Target}, aim{tool: c.Tool}
+	}
+	reached := map[aim]int{}
+	for _, c := range t.Calls {
+		if c.Result != nil && c.Result.Outcome == api.Succeeded {
+			exact, loose := aims(c)
+			reached[exact], reached[loose] = max(reached[exact], c.began), max(reached[loose], c.began)
+			if effect := c.Result.Effect; c.Parent == "" && (effect == api.Read || effect == api.Browse || effect == api.Compute) {
+				lastSuccess = max(lastSuccess, c.ended)
+			}
+		}
+	}
+	for _, c := range t.Calls {
+		if c.Result == nil || c.Result.Outcome == api.Succeeded || c.Tool == ReviewTool || t.handedOn(c) {
+			continue
+		}
+		goal, loose := aims(c)
+		if c.Result.Effect == "" { // it failed before its aim was known
+			goal = loose
+		}
+		if reached[goal] < c.ended {
+			failed = append(failed, c)
+		}
+	}
+	return failed, lastSuccess
+}
+
+// handedOn reports whether a call continued another, which has the same result.
+func (t *Task) handedOn(c *Call) bool {
+	parent := t.calls[c.Parent]
+	return parent != nil && parent.Tool == c.Tool && parent.Result != nil
+}

@@ -1,0 +1,123 @@
+package policy
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/factotum/factotum/appliance/api"
+)
+
+// records are the agent's files that only the broker's own subsystems write.
+var records = []string{
+	"memory.md", "event.md", "event_unprocessed.md", "task_history.md",
+	"conversation_history.md", "mission_index_template.md",
+}
+
+func decideRead(a Action, f Facts, r Rules) Decision {
+	if d, barred := r.bars(a.Place); barred {
+		return d
+	}
+	if a.Place.Inside != "" {
+		return allow("it reads the workspace")
+	}
+	return leaving(a, f, a.Place.Real+" is outside the workspace")
+}
+
+// decideWrite allows writes outside the workspace too, because they only reach
+// the draft: the review is where they ask.
+func decideWrite(a Action, f Facts, r Rules) Decision {
+	if d, barred := r.bars(a.Place); barred {
+		return d
+	}
+	if slices.Contains(records, r.agentFile(a.Place.Real)) {
+		return refuse("%s is a record, which no tool may write", a.Place.Real)
+	}
+	if a.Reveals && a.Place.Inside == "" {
+		a.Effect = api.Read
+		d := decideRead(a, f, r)
+		if d.Verdict == api.Ask {
+			return askOnce(d.Reasons...)
+		}
+		return d
+	}
+	return allow("it changes only the task's draft")
+}
+
+func (r Rules) bars(p Place) (Decision, bool) {
+	switch {
+	case p.Real == "":
+		return refuse("the action names no path"), true
+	case r.Blacklist.Covers(p.Real) || r.Blacklist.Covers(p.Named):
+		return refuse("%s is blacklisted", p.Named), true
+	case p.Inside == "" && r.RefuseOutside:
+		return refuse("%s is outside the workspace, and RequireApprovalOutsideWorkspace is false", p.Named), true
+	}
+	return Decision{}, false
+}
+
+// agentFile returns the lower-case name of a file directly in the agent's folder.
+func (r Rules) agentFile(file string) string {
+	if !strings.EqualFold(path.Dir(file), r.AgentFiles) {
+		return ""
+	}
+	return strings.ToLower(path.Base(file))
+}
+
+func decideApply(a Action, f Facts, r Rules) Decision {
+	var concerns []string
+	if f.Doubt != "" {
+		concerns = append(concerns, f.Doubt)
+	}
+	for _, c := range a.Changes {
+		if path.IsAbs(c.Path) {
+			if d := decideWrite(Action{Place: Place{Named: c.Path, Real: c.Path}}, f, r); d.Verdict == api.Refuse {
+				return d
+			}
+		}
+		if concern := r.concern(c, f); concern != "" {
+			concerns = append(concerns, concern)
+		}
+	}
+	if f.Mode == api.FullAccess && len(concerns) == 0 {
+		return allow("full access is on")
+	}
+	const most = 20
+	if extra := len(concerns) - most; extra > 0 {
+		concerns = append(concerns[:most], fmt.Sprintf("and %d more like these", extra))
+	}
+	return askOnce(append([]string{"nothing changes until you apply the draft"}, concerns...)...)
+}
+
+// concern says why the owner must see a change, whatever the mode.
+func (r Rules) concern(c api.Change, f Facts) string {
+	switch {
+	case c.Conflict != "":
+		return c.Path + ": " + c.Conflict
+	case r.agentFile(c.Path) != "":
+		return c.Path + " shapes how the agent behaves"
+	case governs(c.Path):
+		return c.Path + " can run commands or change settings"
+	case path.IsAbs(c.Path) && (f.Mode != api.FullAccess || f.Untrusted):
+		return c.Path + " is outside the workspace"
+	}
+	return ""
+}
+
+// governs reports whether other programs take orders from a path: Factotum
+// from .craft, and git from its hooks, its configuration, or a .git file or
+// commondir that points it to others.
+func governs(file string) bool {
+	names := strings.Split(strings.ToLower(file), "/")
+	if slices.Contains(names, ".craft") {
+		return true
+	}
+	git := slices.Index(names, ".git")
+	if git < 0 {
+		return false
+	}
+	return git == len(names)-1 || slices.ContainsFunc(names[git+1:], func(name string) bool {
+		return name == "hooks" || name == "config" || name == "config.worktree" || name == "commondir"
+	})
+}

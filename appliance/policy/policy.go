@@ -1,0 +1,156 @@
+// Package policy decides whether an action is allowed, asked about or refused.
+// It does no I/O: a verdict follows from the arguments of Decide alone.
+package policy
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/factotum/factotum/appliance/api"
+)
+
+// Action describes what a call would do, before it does anything.
+type Action struct {
+	Effect  api.Effect
+	Summary string // one line for the owner
+	Preview string // exactly what would be sent
+
+	// Place is the file or folder of a Read or Write.
+	Place Place
+	// Reveals says that a Write's result depends on what the file holds.
+	Reveals bool
+
+	// URL is the address of a Browse or Send.
+	URL *url.URL
+	// Carries says that a Browse sends more than its URL, such as headers of
+	// the caller's choosing.
+	Carries bool
+	// RedirectedFrom is the address whose response led to URL.
+	RedirectedFrom *url.URL
+
+	// Changes are what an Apply would make lasting, and Seal identifies them.
+	Changes []api.Change
+	Seal    string
+}
+
+// Place is a file or folder.
+type Place struct {
+	// Named is the absolute path as the caller gave it, links not followed.
+	Named string
+	// Real is the absolute path with every link followed.
+	Real string
+	// Inside is Real relative to the workspace, or empty if it lies outside.
+	Inside string
+}
+
+// Destination is what a grant for the action would name, if it can have one.
+func (a Action) Destination() string {
+	switch {
+	case a.URL != nil:
+		return Host(a.URL)
+	case a.Effect == api.Read && a.Place.Inside == "":
+		return a.Place.Real
+	}
+	return ""
+}
+
+// Rules is the owner's configuration, as far as it bears on verdicts.
+type Rules struct {
+	Blacklist Blacklist
+	// AgentFiles is the folder that holds the agent's markdown files.
+	AgentFiles string
+	// RefuseOutside refuses paths outside the workspace, instead of asking.
+	RefuseOutside    bool
+	ReferenceSites   []string
+	AllowedEndpoints []string
+}
+
+// Facts is what is known of the conversation that an action belongs to.
+type Facts struct {
+	Conversation string
+	Mode         api.Mode
+	// Untrusted says that the conversation has read untrusted content.
+	Untrusted bool
+	// Doubt is a reason to ask that neither a grant nor full access answers,
+	// such as that the same action was cut short and may have taken effect.
+	Doubt  string
+	Grants []api.Grant
+	// OwnerHosts are the hosts named in the owner's own messages.
+	OwnerHosts map[string]bool
+	// Links are the addresses that appear in pages already read, and Followed
+	// those of them that this task has used.
+	Links, Followed map[string]bool
+}
+
+// Decision is a verdict with its reasons.
+type Decision struct {
+	Verdict api.Verdict
+	Reasons []string
+	// Scopes are the ways in which the owner may approve, if the verdict is Ask.
+	Scopes []api.Scope
+	// ByLink says that the action uses up one of the task's free links.
+	ByLink bool
+}
+
+// Decide gives the verdict on an action.
+func Decide(a Action, f Facts, r Rules) Decision {
+	switch a.Effect {
+	case api.Compute:
+		return allow("it runs in a sandbox")
+	case api.Tell:
+		return allow("it reaches only the owner")
+	case api.Think:
+		return allow("it goes to the configured provider")
+	case api.Read:
+		return decideRead(a, f, r)
+	case api.Write:
+		return decideWrite(a, f, r)
+	case api.Apply:
+		return decideApply(a, f, r)
+	case api.Browse:
+		return decideBrowse(a, f, r)
+	case api.Send:
+		return decideSend(a, f, r)
+	case api.Pay:
+		return askOnce("a payment is confirmed every time")
+	}
+	return refuse("no rule covers the effect %q", a.Effect)
+}
+
+// leaving decides an action that reaches beyond the workspace or the machine.
+// A grant answers for the owner. So does full access, until the conversation
+// has read something that could be steering the model.
+func leaving(a Action, f Facts, why string) Decision {
+	if f.Doubt != "" {
+		return askOnce(why, f.Doubt)
+	}
+	destination := a.Destination()
+	if i := slices.IndexFunc(f.Grants, func(g api.Grant) bool {
+		return g.Covers(a.Effect, destination, f.Conversation)
+	}); i >= 0 {
+		return allow("%s covers it", f.Grants[i].ID)
+	}
+	reasons := []string{why}
+	if f.Mode == api.FullAccess {
+		if !f.Untrusted {
+			return allow("full access is on")
+		}
+		reasons = append(reasons, readUntrusted)
+	}
+	return Decision{Verdict: api.Ask, Reasons: reasons, Scopes: []api.Scope{api.Once, api.ForConversation, api.Always}}
+}
+
+const readUntrusted = "full access does not cover this, because the conversation has read untrusted content"
+
+func allow(format string, args ...any) Decision {
+	return Decision{Verdict: api.Allow, Reasons: []string{fmt.Sprintf(format, args...)}}
+}
+
+func refuse(format string, args ...any) Decision {
+	return Decision{Verdict: api.Refuse, Reasons: []string{fmt.Sprintf(format, args...)}}
+}
+
+func askOnce(reasons ...string) Decision {
+	return Decision{Verdict: api.Ask, Reasons: reasons, Scopes: []api.Scope{api.Once}}
+}

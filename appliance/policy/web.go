@@ -1,0 +1,62 @@
+package policy
+
+import (
+	"net/url"
+	"slices"
+)
+
+// FreeLinks is how many links found in pages a task may follow unasked. The
+// choice among links can spell out a few bits each, so it is bounded.
+const FreeLinks = 30
+
+func decideBrowse(a Action, f Facts, r Rules) Decision {
+	if d, barred := r.barsURL(a.URL); barred {
+		return d
+	}
+	host, link := Host(a.URL), Link(a.URL)
+	why := "you have not named " + host + ", and an address can carry data out"
+	switch {
+	case f.OwnerHosts[host]:
+		return allow("you named %s", host)
+	case slices.Contains(r.ReferenceSites, host):
+		return allow("%s is a reference site", host)
+	case a.RedirectedFrom != nil && Host(a.RedirectedFrom) == host:
+		return allow("%s redirected to itself", host)
+	case a.RedirectedFrom != nil:
+		why = Host(a.RedirectedFrom) + " redirects to " + host + ", which you have not named"
+	case !f.Links[link]:
+	case a.Carries:
+		why = "you have not named " + host + ", and the request has headers that can carry data out"
+	case f.Followed[link] || len(f.Followed) < FreeLinks:
+		d := allow("the link appears in a page already read")
+		d.ByLink = true
+		return d
+	default:
+		why = "the task has used up its free links"
+	}
+	return leaving(a, f, why)
+}
+
+func decideSend(a Action, f Facts, r Rules) Decision {
+	if d, barred := r.barsURL(a.URL); barred {
+		return d
+	}
+	return leaving(a, f, "it sends data to "+Host(a.URL))
+}
+
+// barsURL refuses what can be told from the address alone. Where a name leads
+// is known only after the verdict, so egress checks that when it dials.
+func (r Rules) barsURL(u *url.URL) (Decision, bool) {
+	switch {
+	case u == nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
+		return refuse("only http and https addresses can be reached"), true
+	case u.User != nil:
+		return refuse("an address may not hold a user name or password"), true
+	case slices.Contains(r.AllowedEndpoints, Endpoint(u)):
+		return Decision{}, false
+	}
+	if kind := classifyName(u.Hostname()); kind != Public {
+		return refuse("%s is a %s address that Security.AllowedEndpoints does not list", Endpoint(u), kind), true
+	}
+	return Decision{}, false
+}

@@ -1,0 +1,74 @@
+package tool
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/config"
+	"github.com/factotum/factotum/appliance/policy"
+	"github.com/factotum/factotum/appliance/workspace"
+)
+
+// Call is what a tool is given to work with.
+type Call struct {
+	Broker
+	Draft  *workspace.Draft
+	Config *config.Config
+	// FromCode says that a program gets the result, and not the model.
+	FromCode bool
+	// Trail holds the actions of the calls that led to this one by Continue,
+	// earliest first.
+	Trail []policy.Action
+	// Action is what Describe returned and the check passed. Perform acts on
+	// its Place or URL, so that what was judged is what is touched.
+	Action policy.Action
+}
+
+// Broker is what a running call can ask of the broker.
+type Broker interface {
+	// Invoke makes a call for sandboxed code, through the whole check, and
+	// returns its Value or, if it has none, its Text, as JSON.
+	Invoke(ctx context.Context, tool string, args json.RawMessage) (json.RawMessage, error)
+	// Continue hands the call on to one with other arguments, such as the
+	// target of a redirect, through the whole check.
+	Continue(ctx context.Context, args any) (Result, error)
+	// Label marks the conversation as having read an untrusted source.
+	Label(source string)
+	// Output returns a writer whose bytes, keys removed, reach both the owner
+	// and keep. Close flushes it.
+	Output(stderr bool, keep io.Writer) io.WriteCloser
+	// Input is the standard input for the owner's own code, and otherwise nil.
+	Input() io.Reader
+	// Scrub removes keys from bytes that are about to be encoded or stored.
+	Scrub(data []byte) []byte
+	// Question waits for the owner's answer.
+	Question(ctx context.Context, text string) (string, error)
+	// SetPlan replaces the task's plan.
+	SetPlan(items []api.PlanItem)
+	// Tools lists the enabled tools that the model can use.
+	Tools() []*Tool
+}
+
+// Result is what a call produced. The broker removes keys from it, labels it,
+// and moves what is too long for the model to a scratch file.
+type Result struct {
+	// Text is for the model.
+	Text string
+	// Value is for sandboxed code, if it is better served by something other
+	// than Text.
+	Value any
+	// Source names where the content came from. Content with a source is untrusted.
+	Source string
+	// Page gives Text the longer limit of a page.
+	Page bool
+	// Links are the addresses that a page named, as policy.Link spells them.
+	Links []string
+	// Tools are the names of tools to bring into the model's view.
+	Tools []string
+	// Applied are the paths that the call changed for good.
+	Applied []string
+	// ExitCode is that of a program that ran to its end.
+	ExitCode *int
+}

@@ -1,0 +1,103 @@
+// Package tool defines a tool: one value from which the model's tool list, the
+// functions inside sandboxes and the owner's approval card all follow.
+package tool
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/policy"
+)
+
+// Reach says who can use a tool.
+type Reach int
+
+// The reaches of a tool.
+const (
+	Findable Reach = iota // the model learns of it through find_tools
+	Core                  // in every prompt
+	Internal              // the broker calls it; neither the model nor its code can
+)
+
+// Spec declares a tool whose arguments are the struct In.
+type Spec[In any] struct {
+	Name        string
+	Description string
+	Reach       Reach
+	// Ordered keeps a call from running beside the others of the same reply.
+	Ordered bool
+	// Describe says what a call would do. It must have no effect.
+	Describe func(c *Call, in In) (policy.Action, error)
+	// Perform does what c.Action describes, and nothing else. A Result that
+	// comes with an error is kept, as what the call got done.
+	Perform func(ctx context.Context, c *Call, in In) (Result, error)
+}
+
+// Tool is a Spec whose input type has been turned into a schema.
+type Tool struct {
+	api.ToolSpec
+	Reach Reach
+	// Bind checks arguments against the schema.
+	Bind func(args string) (Bound, error)
+}
+
+// Bound is a tool together with valid arguments.
+type Bound struct {
+	Describe func(c *Call) (policy.Action, error)
+	Perform  func(ctx context.Context, c *Call) (Result, error)
+}
+
+// New builds a tool. It panics if In has no JSON schema, which is a mistake in
+// the program.
+func New[In any](s Spec[In]) *Tool {
+	schema := must(jsonschema.For[In](nil))
+	resolved := must(schema.Resolve(nil))
+	return &Tool{
+		ToolSpec: api.ToolSpec{
+			Name: s.Name, Description: s.Description, Ordered: s.Ordered, Schema: must(json.Marshal(schema)),
+		},
+		Reach: s.Reach,
+		Bind: func(args string) (Bound, error) {
+			in, err := decode[In](args, resolved)
+			if err != nil {
+				return Bound{}, err
+			}
+			return Bound{
+				Describe: func(c *Call) (policy.Action, error) { return s.Describe(c, in) },
+				Perform:  func(ctx context.Context, c *Call) (Result, error) { return s.Perform(ctx, c, in) },
+			}, nil
+		},
+	}
+}
+
+// decode takes no arguments for an empty object, and a null for an argument
+// left out, as many models write them.
+func decode[In any](args string, schema *jsonschema.Resolved) (in In, err error) {
+	data := []byte(cmp.Or(strings.TrimSpace(args), "{}"))
+	var fields map[string]any
+	if err := json.Unmarshal(data, &fields); err != nil {
+		return in, fmt.Errorf("the arguments are not a valid JSON object: %w", err)
+	}
+	for name, value := range fields {
+		if value == nil {
+			delete(fields, name)
+		}
+	}
+	if err := cmp.Or(schema.Validate(fields), json.Unmarshal(data, &in)); err != nil {
+		return in, fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
+	}
+	return in, nil
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
