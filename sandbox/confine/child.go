@@ -1,0 +1,143 @@
+// Package confine starts copies of this program that can reach nothing but
+// their parent, and lets such a copy give up files, the network and processes.
+package confine
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"syscall"
+)
+
+const (
+	programName = "factotum"
+	parentFD    = 3
+	tailBytes   = 4 << 10
+)
+
+// Child is a running copy of this program.
+type Child struct {
+	// Conn leads to the child, which gets its end from Parent. The caller closes it.
+	Conn *net.UnixConn
+
+	cmd    *exec.Cmd
+	stderr tail
+	ended  chan struct{}
+	err    error
+}
+
+// Start runs this program with args, an empty environment and a process group
+// of its own. The child dies with its parent.
+func Start(args ...string) (*Child, error) {
+	path, err := executable()
+	if err != nil {
+		return nil, err
+	}
+	ours, theirs, err := socketPair()
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+	c := &Child{ended: make(chan struct{})}
+	if c.Conn, err = unixConn(ours); err != nil {
+		return nil, err
+	}
+	c.cmd = &exec.Cmd{
+		Path: path, Args: append([]string{programName}, args...), Env: []string{}, Dir: "/",
+		Stderr: &c.stderr, ExtraFiles: []*os.File{theirs}, SysProcAttr: childAttributes(),
+	}
+	started := make(chan error)
+	go c.run(started)
+	if err := <-started; err != nil {
+		c.Conn.Close()
+		return nil, fmt.Errorf("starting %s: %w", c.name(), err)
+	}
+	return c, nil
+}
+
+// run keeps its thread for the child's whole life, because Linux kills the
+// child when the thread that started it ends, not the process.
+func (c *Child) run(started chan<- error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	err := c.cmd.Start()
+	started <- err
+	if err != nil {
+		return
+	}
+	if err := c.cmd.Wait(); err != nil {
+		c.err = fmt.Errorf("%s: %w%s", c.name(), err, c.stderr.suffix())
+	}
+	close(c.ended)
+}
+
+func (c *Child) name() string { return strings.Join(c.cmd.Args, " ") }
+
+// Pid returns the child's process id.
+func (c *Child) Pid() int { return c.cmd.Process.Pid }
+
+// Kill ends the child at once. It does nothing to one that has ended.
+func (c *Child) Kill() { _ = c.cmd.Process.Kill() }
+
+// Wait returns once the child has ended, with the end of its standard error if
+// it failed. It may be called any number of times, or never.
+func (c *Child) Wait() error {
+	<-c.ended
+	return c.err
+}
+
+// Parent returns the child's end of the connection. Call it once, before Self.
+func Parent() (*net.UnixConn, error) {
+	conn, err := unixConn(os.NewFile(parentFD, "parent"))
+	if err != nil {
+		return nil, fmt.Errorf("only %s itself starts this command: %w", programName, err)
+	}
+	return conn, becomeChild()
+}
+
+func socketPair() (ours, theirs *os.File, err error) {
+	// The lock keeps the pair from leaking into a process started meanwhile.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return nil, nil, os.NewSyscallError("socketpair", err)
+	}
+	syscall.CloseOnExec(fds[0])
+	syscall.CloseOnExec(fds[1])
+	return os.NewFile(uintptr(fds[0]), "child"), os.NewFile(uintptr(fds[1]), "parent"), nil
+}
+
+// unixConn takes over f.
+func unixConn(f *os.File) (*net.UnixConn, error) {
+	defer f.Close()
+	conn, err := net.FileConn(f)
+	if err != nil {
+		return nil, err
+	}
+	unix, ok := conn.(*net.UnixConn)
+	if !ok {
+		conn.Close()
+		return nil, syscall.EAFNOSUPPORT
+	}
+	return unix, nil
+}
+
+// tail keeps the last bytes written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	*t = append(*t, p...)
+	*t = (*t)[max(0, len(*t)-tailBytes):]
+	return len(p), nil
+}
+
+func (t *tail) suffix() string {
+	if text := strings.TrimSpace(string(*t)); text != "" {
+		return ": " + text
+	}
+	return ""
+}
