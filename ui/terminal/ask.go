@@ -1,0 +1,114 @@
+package terminal
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/factotum/factotum/appliance/api"
+)
+
+// choice is one way to answer a request at the terminal.
+type choice struct {
+	key, label string
+	// act returns nil if the owner has thought better of it.
+	act func() action
+}
+
+// ask puts a request to the owner. It returns nil if they leave it for later:
+// neither an empty line nor the end of input is ever an answer.
+func (w *watch) ask(ctx context.Context, r api.Request) action {
+	showRequest(w.log, r)
+	act := w.choose(ctx, r)
+	if act == nil && ctx.Err() == nil {
+		showCommands(w.log, r)
+	}
+	return act
+}
+
+func (w *watch) choose(ctx context.Context, r api.Request) action {
+	if r.Kind == api.Question {
+		if text, _ := w.prompt(ctx, "Your answer (empty for later): "); text != "" {
+			return w.answer(api.Answer{Request: r.ID, Allow: true, Text: text})
+		}
+		return nil
+	}
+	choices := w.choices(ctx, r)
+	for _, c := range choices {
+		w.log.line(plain, "  [%s] %s", c.key, c.label)
+	}
+	w.log.line(plain, "  [l] decide later")
+	for {
+		text, ok := w.prompt(ctx, "Your choice: ")
+		if text = strings.ToLower(text); !ok || text == "l" || text == "later" {
+			return nil
+		}
+		if text == "yes" || text == "no" {
+			text = text[:1]
+		}
+		for _, c := range choices {
+			if text != c.key && text != c.label {
+				continue
+			}
+			if act := c.act(); act != nil {
+				return act
+			}
+		}
+	}
+}
+
+func (w *watch) choices(ctx context.Context, r api.Request) []choice {
+	settle := func(allow bool, scope api.Scope) func() action {
+		return func() action { return w.answer(api.Answer{Request: r.ID, Allow: allow, Scope: scope}) }
+	}
+	allow, deny := verbs(r)
+	choices := []choice{{"y", allow, settle(true, api.Once)}}
+	if slices.Contains(r.Scopes, api.ForConversation) {
+		choices = append(choices, choice{"c", fmt.Sprintf("%s %s in this conversation", allow, r.Destination), settle(true, api.ForConversation)})
+	}
+	if slices.Contains(r.Scopes, api.Always) {
+		choices = append(choices, choice{"a", fmt.Sprintf("%s %s always", allow, r.Destination), settle(true, api.Always)})
+	}
+	if _, model := w.view.(*progress); model && r.Kind == api.Review {
+		choices = append(choices, choice{"m", "ask for changes", func() action {
+			if text, _ := w.prompt(ctx, "What should change? "); text != "" {
+				return w.send(api.Message{Task: r.Task, Text: text})
+			}
+			return nil
+		}})
+	}
+	return append(choices, choice{"n", deny, settle(false, "")})
+}
+
+// prompt reads a line, unless the input or ctx ends first.
+func (w *watch) prompt(ctx context.Context, question string) (string, bool) {
+	w.log.text(bold, question)
+	lines := make(chan string, 1)
+	go func() {
+		defer close(lines)
+		// A terminal gives one line a read, and caps its length below this.
+		line := make([]byte, 8192)
+		if n, err := os.Stdin.Read(line); err == nil {
+			lines <- string(line[:n])
+		}
+	}()
+	select {
+	case line, ok := <-lines:
+		if ok {
+			return strings.TrimSpace(line), true
+		}
+	case <-ctx.Done():
+	}
+	w.log.line(plain, "")
+	return "", false
+}
+
+func (a *app) answer(answer api.Answer) action {
+	return func(ctx context.Context) api.Events { return a.client.Answer(ctx, answer) }
+}
+
+func (a *app) send(m api.Message) action {
+	return func(ctx context.Context) api.Events { return a.client.Send(ctx, m) }
+}

@@ -1,0 +1,84 @@
+package terminal
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/factotum/factotum/appliance/api"
+)
+
+// showRequest prints all that the owner needs to answer a request.
+func showRequest(s *screen, r api.Request) {
+	s.line(plain, "")
+	if r.Kind == api.Question {
+		s.line(bold, "Question (%s)", r.ID)
+		s.quote(r.Summary, all(plain))
+	} else {
+		s.line(bold, "%s (%s %s)", r.Summary, r.Kind, r.ID)
+	}
+	for _, reason := range r.Reasons {
+		s.line(plain, "  Why: %s", reason)
+	}
+	s.quote(r.Preview, all(plain))
+	for _, change := range r.Changes {
+		showChange(s, change)
+	}
+	for _, source := range r.Sources {
+		s.line(yellow, "  Has read, untrusted: %s", source)
+	}
+	if len(r.Failures) > 0 {
+		s.line(red, "  Failed along the way:")
+		showFailures(s, r.Failures)
+	}
+}
+
+func showChange(s *screen, c api.Change) {
+	s.line(bold, "  %s %s", c.Kind, c.Path)
+	if c.Note != "" {
+		s.line(plain, "  Note: %s", c.Note)
+	}
+	if c.Conflict != "" {
+		s.line(yellow, "  Conflict: %s", c.Conflict)
+	}
+	s.quote(c.Diff, diffStyle)
+}
+
+func diffStyle(line string) style {
+	switch line[0] {
+	case '+':
+		return green
+	case '-':
+		return red
+	case '@':
+		return cyan
+	}
+	return plain
+}
+
+// verbs names what allowing and denying a request mean.
+func verbs(r api.Request) (allow, deny string) {
+	switch r.Kind {
+	case api.Review:
+		return "apply", "discard"
+	case api.Budget:
+		return "continue", "abort"
+	case api.Question:
+		return "answer", "decline"
+	}
+	return "allow", "deny"
+}
+
+// showCommands prints the commands that answer a request.
+func showCommands(s *screen, r api.Request) {
+	allow, deny := verbs(r)
+	command := "allow " + r.ID
+	if r.Kind == api.Question {
+		command = "answer " + r.ID + " TEXT"
+	} else if slices.ContainsFunc(r.Scopes, func(scope api.Scope) bool { return scope != api.Once }) {
+		command += " [--scope " + strings.Join(words(r.Scopes), "|") + "]"
+	}
+	s.table([][]string{
+		{"To " + allow + ":", "factotum approvals " + command},
+		{"To " + deny + ":", "factotum approvals deny " + r.ID},
+	})
+}

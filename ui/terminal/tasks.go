@@ -1,0 +1,134 @@
+package terminal
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/factotum/factotum/appliance/api"
+)
+
+func (a *app) tasksCommand() *cobra.Command {
+	return group(&cobra.Command{
+		Use:     "tasks",
+		Short:   "List, read, accept and end tasks",
+		Example: "  factotum tasks list\n  factotum tasks show ID",
+	}, a.listTasksCommand(), &cobra.Command{
+		Use:     "show ID",
+		Short:   "Show a task and its steps",
+		Example: "  factotum tasks show ID --json",
+		Args:    takes(1, 1),
+		RunE: a.connected(func(ctx context.Context, args []string) error {
+			task, err := a.client.Task(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			task.Failures, task.Steps = orEmpty(task.Failures), orEmpty(task.Steps)
+			return a.report(task, func() { showTask(a.out, task) })
+		}),
+	},
+		a.taskVerb("accept", "Close a delivered task", (*api.Client).Accept),
+		a.taskVerb("stop", "End a task's work, and review what it has changed", (*api.Client).Stop),
+		a.taskVerb("abort", "End a task and discard what it has changed", (*api.Client).Abort),
+	)
+}
+
+func (a *app) listTasksCommand() *cobra.Command {
+	var limit uint16
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List the tasks, newest first",
+		Example: "  factotum tasks list -n 10",
+		Args:    takes(0, 0),
+		RunE: a.connected(func(ctx context.Context, _ []string) error {
+			tasks, err := a.client.Tasks(ctx, int(limit))
+			if err != nil {
+				return err
+			}
+			return list(a, tasks, "There are no tasks yet.", []string{"TASK", "STATUS", "STARTED", "TITLE"}, func(t api.Task) []string {
+				return []string{t.ID, statusOf(t), clock(t.Created), t.Title}
+			})
+		}),
+	}
+	cmd.Flags().Uint16VarP(&limit, "limit", "n", 0, "list only the latest `N`")
+	return cmd
+}
+
+func (a *app) taskVerb(verb, short string, do func(*api.Client, context.Context, string) (api.Task, error)) *cobra.Command {
+	return &cobra.Command{
+		Use:     verb + " ID",
+		Short:   short,
+		Example: "  factotum tasks " + verb + " ID",
+		Args:    takes(1, 1),
+		RunE: a.connected(func(ctx context.Context, args []string) error {
+			task, err := do(a.client, ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return a.report(task, func() { a.out.line(plain, "%s is %s.", task.ID, statusOf(task)) })
+		}),
+	}
+}
+
+func (a *app) undoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "undo [TASK]",
+		Short:   "Take back an applied draft, by default the latest",
+		Example: "  factotum undo\n  factotum undo task-gbf3k1m2q",
+		Args:    takes(0, 1),
+		RunE: a.connected(func(ctx context.Context, args []string) error {
+			// An unset shell variable must not undo some other task.
+			if len(args) == 1 && args[0] == "" {
+				return api.BadInput("the task's id is empty")
+			}
+			task, err := a.client.Undo(ctx, append(args, "")[0])
+			if err != nil {
+				return err
+			}
+			return a.report(task, func() { a.out.line(plain, "Took back what %s did to %s.", task.ID, some(task.Applied)) })
+		}),
+	}
+}
+
+func statusOf(t api.Task) string {
+	if t.Undone {
+		return string(t.Status) + " (undone)"
+	}
+	return string(t.Status)
+}
+
+func showTask(s *screen, t api.TaskDetail) {
+	s.line(bold, "%s", t.Title)
+	s.line(plain, "%s in %s: %s", t.ID, t.Conversation, statusOf(t.Task))
+	s.line(faint, "Started %s. Actions: %d. Tokens: %d.", clock(t.Created), t.Actions, t.Tokens)
+	s.line(plain, "")
+	for _, step := range t.Steps {
+		switch {
+		case step.Message != nil:
+			s.line(bold, "You")
+			s.quote(step.Message.Text, all(plain))
+		case step.Reply != nil && step.Reply.Text != "":
+			s.line(bold, "Model")
+			s.quote(step.Reply.Text, all(plain))
+		case step.Request != nil:
+			s.line(yellow, "? %s (%s %s)", step.Request.Summary, step.Request.Kind, step.Request.ID)
+		case step.Answer != nil:
+			s.line(yellow, "  %s %s", step.Answer.Request, describe(*step.Answer))
+		default:
+			showStep(s, step)
+		}
+	}
+	showEnding(s, t.Task)
+}
+
+func describe(a api.Answer) string {
+	switch {
+	case a.Withdrawn:
+		return "was withdrawn"
+	case a.Allow && a.Text != "":
+		return "was answered: " + a.Text
+	case a.Allow:
+		return "was allowed"
+	}
+	return "was denied"
+}

@@ -1,0 +1,179 @@
+// Package terminal is Factotum's command line. Every command is a client of
+// the broker.
+package terminal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/factotum/factotum/appliance/api"
+)
+
+// Options are what the commands need from the rest of the program.
+type Options struct {
+	Version string
+	// Connect returns a client whose transport starts a broker if none answers.
+	Connect func() (*api.Client, error)
+	// Serve runs the appliance until ctx ends. It calls ready once it listens.
+	Serve func(ctx context.Context, listen string, ready func(link string)) error
+}
+
+// exit is an error that ends the program with a status and no further words.
+type exit int
+
+const (
+	exitFailed  exit = 1
+	exitUsage   exit = 2
+	exitWaiting exit = 3
+)
+
+func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// app is what the commands share.
+type app struct {
+	Options
+	client   *api.Client
+	out, log *screen // stdout and stderr
+	json     bool
+}
+
+// Main runs the command that args name, without the program's own name, and
+// returns its exit status.
+func Main(args []string, options Options) int {
+	a := &app{Options: options, out: newScreen(os.Stdout), log: newScreen(os.Stderr)}
+	root := a.root()
+	root.SetArgs(append([]string{}, args...))
+	parsed := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
+	cmd, err := root.ExecuteC()
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exit](err); ok {
+		return int(status)
+	}
+	a.log.text(red, "factotum: "+err.Error()+"\n")
+	if !parsed {
+		a.log.line(faint, "See '%s --help'.", cmd.CommandPath())
+	}
+	if !parsed || hasStatus(err, http.StatusBadRequest) {
+		return int(exitUsage)
+	}
+	return int(exitFailed)
+}
+
+func hasStatus(err error, status int) bool {
+	failure, ok := errors.AsType[*api.Error](err)
+	return ok && failure.Status == status
+}
+
+func (a *app) root() *cobra.Command {
+	root := group(&cobra.Command{
+		Use:   "factotum",
+		Short: "A personal agent that stays safe when its model is fooled",
+		Long: `Factotum is a personal agent that stays safe when its model is fooled.
+
+Exit status: 0 done, 1 failed, 2 wrong usage, 3 waiting for you.`,
+		Example: `  factotum provider set ollama --model qwen3
+  factotum run "Total sales.csv by region, as report.md"
+  factotum serve --open`,
+		Version:       a.Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	},
+		a.serveCommand(), a.loginCommand(), a.stopCommand(), a.runCommand(), a.execCommand(),
+		a.approvalsCommand(), a.tasksCommand(), a.undoCommand(), a.providerCommand(),
+		a.grantsCommand(), a.auditCommand(), a.doctorCommand(), a.versionCommand(),
+	)
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON on stdout")
+	tightenBuiltins(root)
+	return root
+}
+
+// tightenBuiltins makes cobra's own commands treat wrong usage as ours do.
+func tightenBuiltins(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "completion":
+			group(cmd).Example = "  source <(factotum completion bash)"
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				topic, rest, _ := root.Find(args)
+				return knownCommand(topic, rest)
+			}
+		}
+	}
+}
+
+// group makes a command that does nothing but hold others.
+func group(cmd *cobra.Command, children ...*cobra.Command) *cobra.Command {
+	cmd.AddCommand(children...)
+	cmd.Args, cmd.SuggestionsMinimumDistance = knownCommand, 2
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		cmd.SetOut(os.Stderr)
+		cmd.HelpFunc()(cmd, nil)
+		return exitUsage
+	}
+	return cmd
+}
+
+func knownCommand(cmd *cobra.Command, rest []string) error {
+	if len(rest) == 0 {
+		return nil
+	}
+	if near := cmd.SuggestionsFor(rest[0]); len(near) > 0 {
+		return fmt.Errorf("unknown command %q. Did you mean %s?", rest[0], strings.Join(near, " or "))
+	}
+	return fmt.Errorf("unknown command %q", rest[0])
+}
+
+// connected gives a command its client before it runs.
+func (a *app) connected(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		if a.client, err = a.Connect(); err != nil {
+			return err
+		}
+		return run(cmd.Context(), args)
+	}
+}
+
+// report prints a command's result: value as JSON, or else what words prints.
+func (a *app) report(value any, words func()) error {
+	if a.json {
+		a.out.json(value)
+	} else {
+		words()
+	}
+	return a.out.err
+}
+
+// list prints items as a JSON array or as a table.
+func list[T any](a *app, items []T, none string, head []string, row func(T) []string) error {
+	return a.report(orEmpty(items), func() {
+		if len(items) == 0 {
+			a.log.line(faint, "%s", none)
+			return
+		}
+		rows := [][]string{head}
+		for _, item := range items {
+			rows = append(rows, row(item))
+		}
+		a.out.table(rows)
+	})
+}
+
+// orEmpty keeps a list from becoming null in JSON.
+func orEmpty[T any](items []T) []T {
+	if items == nil {
+		return []T{}
+	}
+	return items
+}
