@@ -117,10 +117,6 @@ func (a *app) settle(ctx context.Context, answer api.Answer) error {
 	if err != nil {
 		return err
 	}
-	// Anything else would take "no, not that" for a yes.
-	if answer.Allow && answer.Text != "" && r.Kind != api.Question {
-		return api.BadInput("%s is not a question", r.ID).WithHint("Allow or deny it")
-	}
 	task, err := a.client.Task(ctx, r.Task)
 	if err != nil {
 		return err

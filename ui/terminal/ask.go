@@ -20,6 +20,7 @@ type choice struct {
 // ask puts a request to the owner. It returns nil if they leave it for later:
 // neither an empty line nor the end of input is ever an answer.
 func (w *watch) ask(ctx context.Context, r api.Request) action {
+	w.asked = r.ID
 	showRequest(w.log, r)
 	act := w.choose(ctx, r)
 	if act == nil && ctx.Err() == nil {

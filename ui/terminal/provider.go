@@ -79,7 +79,7 @@ A key is never an argument: type it at the prompt, or pipe it in with
   factotum provider set --base-url https://llm.example/v1 --model large --key-stdin < key.txt`,
 		Args: takes(0, 1),
 		RunE: a.connected(func(ctx context.Context, args []string) (err error) {
-			if change.Name = append(args, "")[0]; change.Name == "" && change.BaseURL == "" {
+			if change.Name = append(args, "")[0]; change == (api.ProviderChange{}) && !keyStdin {
 				return api.BadInput("name a provider").WithHint("Give one from 'factotum provider list', or --base-url and --model")
 			}
 			if change.Key, err = a.key(ctx, change.Name, keyStdin); err != nil {

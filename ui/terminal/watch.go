@@ -30,9 +30,10 @@ type watch struct {
 
 	task     api.Task
 	requests []api.Request // that the task still waits for
-	halted   bool
-	seen     int       // the number of the last step
-	since    time.Time // steps before it are old news
+	asked    string        // the request that was last put to the owner
+	halted   bool          // something other than the owner cut the task short
+	seen     int           // the number of the last step
+	since    time.Time     // steps before it are old news
 }
 
 // view shows what a task does.
@@ -96,7 +97,9 @@ func (w *watch) converse(ctx context.Context, act action) error {
 // leave says what the task waits for, and how to answer.
 func (w *watch) leave() {
 	for _, r := range w.requests {
-		showRequest(w.log, r)
+		if r.ID != w.asked {
+			showRequest(w.log, r)
+		}
 		showCommands(w.log, r)
 	}
 }

@@ -1,0 +1,89 @@
+package console
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/factotum/factotum/appliance/api"
+)
+
+const (
+	maxBody          = 8 << 20
+	maxConversations = 200
+)
+
+func (c *Console) route(g *echo.Group) {
+	g.GET("/overview", asking(c.overview))
+	g.GET("/setup", asking(c.client.Setup))
+	g.GET("/conversations/:id/events", c.follow)
+	g.POST("/provider", telling(c.client.SetProvider))
+	g.POST("/provider/test", asking(c.client.TestProvider))
+	g.POST("/messages", telling(acknowledged(c.client.Send)))
+	g.POST("/answers", telling(acknowledged(c.client.Answer)))
+	g.POST("/accept", telling(c.client.Accept))
+	g.POST("/stop", telling(c.client.Stop))
+	g.POST("/undo", telling(c.client.Undo))
+}
+
+// asking serves a call that takes nothing.
+func asking[Out any](call func(context.Context) (Out, error)) echo.HandlerFunc {
+	return func(e echo.Context) error {
+		out, err := call(e.Request().Context())
+		if err != nil {
+			return err
+		}
+		return e.JSON(http.StatusOK, out)
+	}
+}
+
+// telling serves a call whose argument is the request's body.
+func telling[In, Out any](call func(context.Context, In) (Out, error)) echo.HandlerFunc {
+	return func(e echo.Context) error {
+		var in In
+		if err := json.NewDecoder(http.MaxBytesReader(e.Response(), e.Request().Body, maxBody)).Decode(&in); err != nil {
+			return api.BadInput("the request must be JSON of at most %d MiB", maxBody>>20)
+		}
+		return asking(func(ctx context.Context) (Out, error) { return call(ctx, in) })(e)
+	}
+}
+
+// acknowledged returns as soon as the broker has an action on disk. The page
+// learns the rest by following the conversation.
+func acknowledged[In any](act func(context.Context, In) api.Events) func(context.Context, In) (*api.Task, error) {
+	return func(ctx context.Context, in In) (*api.Task, error) {
+		for event, err := range act(ctx, in) {
+			return event.Task, err
+		}
+		return nil, io.ErrUnexpectedEOF
+	}
+}
+
+// overview is what the sidebar lists.
+type overview struct {
+	Conversations []api.Conversation `json:"conversations"`
+	Waiting       []waiting          `json:"waiting"`
+}
+
+// waiting leads to a request. It is the only way to that of an exec task.
+type waiting struct {
+	Conversation string          `json:"conversation"`
+	Kind         api.RequestKind `json:"kind"`
+	Summary      string          `json:"summary"`
+}
+
+func (c *Console) overview(ctx context.Context) (overview, error) {
+	conversations, err := c.client.Conversations(ctx, maxConversations)
+	if err != nil {
+		return overview{}, err
+	}
+	requests, err := c.client.Requests(ctx)
+	o := overview{Conversations: append([]api.Conversation{}, conversations...), Waiting: []waiting{}}
+	for _, r := range requests {
+		o.Waiting = append(o.Waiting, waiting{r.Conversation, r.Kind, r.Summary})
+	}
+	return o, err
+}

@@ -1,0 +1,81 @@
+// One call of a tool, folded: its code or arguments, its own calls, and its output.
+
+import { fill, h, icon } from "./dom.js";
+
+/** @import { Result } from "./api.js" */
+
+const maxOutput = 20_000;
+const maxChildren = 200;
+
+export class Action {
+  line = h("summary");
+  body = h("div", { class: "inside" });
+  element = h("details", { class: "action" }, this.line, this.body);
+  /** @type {Action[]} */
+  children = [];
+  output = "";
+  error = "";
+  decoder = new TextDecoder();
+
+  /** @param {string} summary @param {string} args */
+  constructor(summary, args) {
+    this.summary = summary;
+    this.args = args;
+    this.mark("busy", "");
+    this.element.ontoggle = () => this.render();
+  }
+
+  /** @param {string} mark @param {string} outcome */
+  mark(mark, outcome) {
+    fill(this.line, [icon(mark), h("span", {}, this.summary), outcome && h("em", {}, outcome)]);
+  }
+
+  /** @param {Action} child */
+  adopt(child) {
+    this.children.push(child);
+    if (this.children.length <= maxChildren) this.render();
+  }
+
+  /** @param {string} data in base 64 */
+  print(data) {
+    const bytes = Uint8Array.from(atob(data), (char) => char.charCodeAt(0));
+    this.output = (this.output + this.decoder.decode(bytes, { stream: true })).slice(-maxOutput);
+    this.render();
+  }
+
+  /** @param {Result} result */
+  finish({ outcome, text, error = "" }) {
+    this.output = text || this.output;
+    this.error = error;
+    if (outcome === "succeeded") this.mark("check", "");
+    else this.mark("cross", outcome);
+    this.render();
+  }
+
+  /** Most actions are never opened, so nothing is built until one is. */
+  render() {
+    if (!this.element.open) return;
+    const more = this.children.length - maxChildren;
+    fill(this.body, [
+      ...fields(this.args).map(([name, value]) => block(name, value)),
+      ...this.children.slice(0, maxChildren).map((child) => child.element),
+      more > 0 && h("p", { class: "notice" }, `${more} more calls are in the audit log.`),
+      this.output && block("output", this.output),
+      this.error && h("p", { class: "error" }, this.error),
+    ]);
+  }
+}
+
+/** @param {string} args JSON, unless it was malformed or cut short @returns {[string, string][]} */
+function fields(args) {
+  try {
+    return Object.entries(JSON.parse(args)).map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]);
+  } catch {
+    return args ? [["arguments", args]] : [];
+  }
+}
+
+/** @param {string} name @param {string} text */
+function block(name, text) {
+  return h("figure", {}, h("figcaption", {}, name), h("pre", { tabindex: "0" }, text));
+}

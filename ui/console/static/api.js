@@ -1,0 +1,84 @@
+// The console's API. The types are the parts of appliance/api that the page reads.
+
+/**
+ * @typedef {"running" | "waiting" | "delivered" | "done" | "failed" | "aborted"} Status
+ * @typedef {{task: string, conversation: string, status: Status}} Task
+ * @typedef {{id: string, parent?: string, tool: string, args: string}} Call
+ * @typedef {{call: Call, effect: string, summary: string}} Started
+ * @typedef {{call: string, parent?: string, tool: string, effect?: string, summary?: string,
+ *   outcome: string, error?: string, text?: string, applied?: string[]}} Result
+ * @typedef {{path: string, kind: string, size: number, diff?: string, note?: string, conflict?: string}} Change
+ * @typedef {"approval" | "review" | "question" | "budget"} Kind
+ * @typedef {{id: string, kind: Kind, summary: string, reasons: string[] | null, preview?: string,
+ *   changes?: Change[], failures?: string[], sources?: string[], scopes: string[] | null,
+ *   destination?: string}} Request
+ * @typedef {{request: string, allow: boolean, scope?: string, text?: string, withdrawn?: boolean}} Answer
+ * @typedef {{title: string, status: string}} PlanItem
+ * @typedef {{status: Status, failures?: string[]}} Ended
+ * @typedef {{seq: number, task: string, begun?: {title: string, exec?: boolean}, message?: {text: string},
+ *   reply?: object, started?: Started, result?: Result, request?: Request, answer?: Answer,
+ *   plan?: {items: PlanItem[] | null}, notice?: {text: string}, mode?: string, halted?: object,
+ *   ended?: Ended, undone?: object}} Step
+ * @typedef {{call: string, data: string}} Output
+ * @typedef {{step?: Step, task?: Task, typing?: object, output?: Output, html?: string}} Event
+ * @typedef {{conversations: {id: string, title: string, status: Status}[],
+ *   waiting: {conversation: string, kind: Kind, summary: string}[]}} Overview
+ * @typedef {{name: string, title: string, base_url: string, model?: string, key_url?: string}} Preset
+ * @typedef {{name?: string, base_url: string, model: string, has_key: boolean}} Provider
+ * @typedef {{provider: Provider | null, presets: Preset[], mode: string, workspace: string,
+ *   reference_sites: string[] | null, problem?: string}} Setup
+ * @typedef {{status: string, detail: string, fix?: string}} Check
+ */
+
+/** A request that did not succeed. Its status is 0 if nothing answered. */
+export class Failure extends Error {
+  /** @param {number} status @param {string} message */
+  constructor(status, message) {
+    super(message.charAt(0).toUpperCase() + message.slice(1));
+    this.status = status;
+  }
+}
+
+/** @param {string} path @param {RequestInit} [options] */
+async function request(path, options) {
+  const headers = { "Factotum-Proof": localStorage.getItem("proof") ?? "" };
+  const response = await fetch(`/api/${path}`, { ...options, headers }).catch(() => {
+    throw new Failure(0, "Factotum did not answer. Check whether this went through before you try again.");
+  });
+  if (response.status === 401) {
+    location.replace("/login");
+    throw new Failure(401, "This browser is not logged in.");
+  }
+  if (!response.ok) {
+    const { message, hint } = await response.json();
+    throw new Failure(response.status, hint ? `${message}. ${hint}` : message);
+  }
+  return response;
+}
+
+/** @template T @param {string} path @returns {Promise<T>} */
+export async function get(path) {
+  return (await request(path)).json();
+}
+
+/** @template T @param {string} path @param {unknown} [body] @returns {Promise<T>} */
+export async function post(path, body) {
+  return (await request(path, { method: "POST", body: JSON.stringify(body) })).json();
+}
+
+/**
+ * Yields a conversation's events, as many at a time as have arrived.
+ * @param {string} conversation @param {number} after @param {AbortSignal} signal
+ * @returns {AsyncGenerator<Event[]>}
+ */
+export async function* follow(conversation, after, signal) {
+  const response = await request(`conversations/${encodeURIComponent(conversation)}/events?after=${after}`, { signal });
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let chunk = await reader?.read(); chunk?.value !== undefined; chunk = await reader?.read()) {
+    const lines = chunk.value.split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? "";
+    yield lines.map((line) => JSON.parse(line));
+  }
+}

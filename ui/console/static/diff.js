@@ -1,0 +1,46 @@
+// The files of a review.
+
+import { fill, h } from "./dom.js";
+
+/** @import { Change } from "./api.js" */
+
+const unfolded = 5;
+
+/** @type {Record<string, string>} */
+const lineKinds = { "+": "plus", "-": "minus", "@": "hunk", "\\": "hunk" };
+
+/** @param {Change[]} changes */
+export function changeList(changes) {
+  return fill(h("div", { class: "changes" }), changes.map((change, i) => file(change, i < unfolded)));
+}
+
+/** @param {Change} change @param {boolean} open */
+function file({ path, kind, diff = "", note, conflict }, open) {
+  // What comes before the first hunk only repeats the path.
+  const lines = diff.slice(Math.max(diff.search(/^@@/m), 0)).split("\n").filter(Boolean);
+  /** @param {string} sign */
+  const count = (sign) => lines.filter((line) => line.startsWith(sign)).length;
+  const element = h(
+    "details",
+    { class: "file" },
+    h(
+      "summary",
+      {},
+      h("code", {}, path.replaceAll("\n", "\\n")),
+      h("span", { class: `tag ${kind}` }, kind),
+      count("+") > 0 && h("span", { class: "plus" }, `+${count("+")}`),
+      count("-") > 0 && h("span", { class: "minus" }, `−${count("-")}`),
+      note && h("span", { class: "note" }, note),
+      conflict && h("span", { class: "warning" }, `Conflict: ${conflict}`),
+    ),
+  );
+  const render = () => {
+    if (!element.open || !lines.length || element.childElementCount > 1) return;
+    const rows = lines.map((line) => h("span", { class: lineKinds[line.charAt(0)] ?? "" }, `${line}\n`));
+    element.append(fill(h("pre", { class: "diff", tabindex: "0" }), rows));
+  };
+  element.open = open;
+  element.ontoggle = render;
+  render();
+  return element;
+}

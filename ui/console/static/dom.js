@@ -1,0 +1,113 @@
+// Builds elements. Strings only ever become text, with hidden characters shown.
+
+/** @typedef {Node | string | false | undefined | null} Child */
+
+// Controls other than tabs and line ends, and whatever reorders text.
+const hidden = /((?![\t\n]|\r\n)[\p{Cc}\p{Bidi_Control}])/u;
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string>} attributes
+ * @param {...Child} children
+ */
+export function h(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  return fill(element, children);
+}
+
+/** @template {Element} E @param {E} element @param {Child[]} children */
+export function fill(element, children) {
+  element.replaceChildren();
+  for (const child of children) {
+    if (child) element.append(typeof child === "string" ? reveal(child) : child);
+  }
+  return element;
+}
+
+/** @param {string} text */
+function reveal(text) {
+  const pieces = document.createDocumentFragment();
+  for (const [i, piece] of text.split(hidden).entries()) {
+    const code = piece.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
+    pieces.append(i % 2 ? h("span", { class: "unseen" }, `U+${code}`) : piece);
+  }
+  return pieces;
+}
+
+/** Shows Markdown that the server has rendered and sanitised. @param {string} html */
+export function prose(html) {
+  const element = h("div", { class: "prose" });
+  element.innerHTML = html;
+  for (const parent of element.querySelectorAll("*")) {
+    for (const node of [...parent.childNodes]) {
+      if (node instanceof Text && hidden.test(node.data)) node.replaceWith(reveal(node.data));
+    }
+  }
+  // A link can carry data away, so its words may not hide where it leads.
+  for (const link of element.querySelectorAll("a")) {
+    const place = link.host || link.pathname;
+    link.title = link.href;
+    if (![link.getAttribute("href"), place].includes(link.textContent)) link.after(h("small", {}, ` (${place})`));
+  }
+  return element;
+}
+
+/** @param {string} name of a symbol in the page */
+export function icon(name) {
+  const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+  const use = document.createElementNS(svg.namespaceURI, "use");
+  svg.setAttribute("class", `icon ${name}`);
+  svg.setAttribute("aria-hidden", "true");
+  use.setAttribute("href", `#${name}`);
+  svg.append(use);
+  return svg;
+}
+
+/** @param {string} id */
+export function part(id) {
+  const element = document.getElementById(id);
+  if (!element) throw new Error(`the page has no #${id}`);
+  return element;
+}
+
+/** @param {string[]} items @param {string} [kind] */
+export function list(items, kind = "") {
+  return fill(h("ul", { class: kind }), items.map((item) => h("li", {}, item)));
+}
+
+/** A group of controls that rest while one of them acts, and show what went wrong. */
+export class Controls {
+  error = h("p", { class: "error", role: "alert" });
+
+  /** @param {string} kind */
+  constructor(kind) {
+    this.element = h("fieldset", { class: kind });
+  }
+
+  /** @param {...Child} children */
+  show(...children) {
+    return fill(this.element, [...children, this.error]);
+  }
+
+  /** @param {() => Promise<unknown>} action */
+  async run(action) {
+    this.element.disabled = true;
+    fill(this.error, []);
+    try {
+      await action();
+    } catch (error) {
+      fill(this.error, [error instanceof Error ? error.message : String(error)]);
+    }
+    this.element.disabled = false;
+  }
+
+  /** @param {string} label @param {() => Promise<unknown>} action @param {string} [kind] */
+  button(label, action, kind = "") {
+    const button = h("button", { type: "button", class: kind }, label);
+    // The second half of a double click could land on the next request.
+    button.onclick = (click) => click.detail < 2 && this.run(action);
+    return button;
+  }
+}
