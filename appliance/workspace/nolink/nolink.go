@@ -1,0 +1,165 @@
+// Package nolink acts on absolute paths, and fails if any part of one is a link.
+//
+// An os.Root alone is not enough for a path that has been checked: it follows
+// links that stay within the root, and those may lead to a blacklisted file.
+package nolink
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Missing reports whether an error means that nothing lies at a path, or that
+// only a link leads there.
+func Missing(err error) bool {
+	return errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ELOOP)
+}
+
+// OpenFile opens a regular file. Its Name is the last part of the path alone.
+func OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
+	// O_NONBLOCK keeps a pipe that took the file's place from hanging the open.
+	fd, err := open(name, flag|unix.O_NONBLOCK|unix.O_NOCTTY, perm)
+	if err != nil {
+		return nil, err
+	}
+	var stat unix.Stat_t
+	if err = unix.Fstat(fd, &stat); err == nil && stat.Mode&unix.S_IFMT != unix.S_IFREG {
+		err = syscall.ENOTSUP
+	}
+	if err == nil {
+		err = unix.SetNonblock(fd, false)
+	}
+	if err != nil {
+		return nil, errors.Join(err, unix.Close(fd))
+	}
+	return os.NewFile(uintptr(fd), path.Base(name)), nil
+}
+
+// ReadDir lists a folder, in no order.
+func ReadDir(name string) ([]fs.DirEntry, error) {
+	f, err := openAny(name, unix.O_DIRECTORY)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return f.ReadDir(-1)
+}
+
+// Sync makes a file's content or a folder's entries durable.
+func Sync(name string) error {
+	f, err := openAny(name, unix.O_NONBLOCK)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Sync(), f.Close())
+}
+
+// Readlink returns the target of a link.
+func Readlink(name string) (target string, err error) {
+	err = in(name, func(dir *os.Root, base string) error {
+		target, err = dir.Readlink(base)
+		return err
+	})
+	return target, err
+}
+
+// Mkdir makes a folder.
+func Mkdir(name string, perm fs.FileMode) error {
+	return in(name, func(dir *os.Root, base string) error { return dir.Mkdir(base, perm) })
+}
+
+// Symlink makes a link.
+func Symlink(target, name string) error {
+	return in(name, func(dir *os.Root, base string) error { return dir.Symlink(target, base) })
+}
+
+// Chmod sets the mode of a file or folder.
+func Chmod(name string, mode fs.FileMode) error {
+	f, err := openAny(name, unix.O_NONBLOCK)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Chmod(mode), f.Close())
+}
+
+// Chtimes sets the times of a file or folder. A zero time is left as it is.
+func Chtimes(name string, atime, mtime time.Time) error {
+	return in(name, func(dir *os.Root, base string) error { return dir.Chtimes(base, atime, mtime) })
+}
+
+// Remove deletes a file, a link or an empty folder.
+func Remove(name string) error {
+	return in(name, (*os.Root).Remove)
+}
+
+// RemoveAll deletes a path and all below it, if it exists.
+func RemoveAll(name string) error {
+	if err := in(name, (*os.Root).RemoveAll); !Missing(err) {
+		return err
+	}
+	return nil
+}
+
+// Rename moves a path, replacing a file or an empty folder.
+func Rename(from, to string) error {
+	source, err := open(path.Dir(from), unix.O_DIRECTORY, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(source) //nolint:errcheck // only read
+	target, err := open(path.Dir(to), unix.O_DIRECTORY, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(target) //nolint:errcheck // only read
+	return unix.Renameat(source, path.Base(from), target, path.Base(to))
+}
+
+// in calls do with the folder that holds name.
+func in(name string, do func(dir *os.Root, base string) error) error {
+	checked, err := openAny(path.Dir(name), unix.O_DIRECTORY)
+	if err != nil {
+		return err
+	}
+	defer checked.Close()
+	dir, err := os.OpenRoot(path.Dir(name))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	want, err1 := checked.Stat()
+	got, err2 := dir.Stat(".")
+	if err := errors.Join(err1, err2); err != nil {
+		return err
+	}
+	if !os.SameFile(want, got) {
+		return syscall.ELOOP
+	}
+	return do(dir, path.Base(name))
+}
+
+func openAny(name string, flag int) (*os.File, error) {
+	fd, err := open(name, flag, 0)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), name), nil
+}
+
+func open(name string, flag int, perm fs.FileMode) (int, error) {
+	if flag&unix.O_CREAT == 0 {
+		perm = 0
+	}
+	for {
+		fd, err := openWithoutLinks(name, flag|unix.O_CLOEXEC, uint32(perm.Perm()))
+		if !errors.Is(err, unix.EINTR) {
+			return fd, err
+		}
+	}
+}

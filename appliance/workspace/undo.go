@@ -1,0 +1,96 @@
+package workspace
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/workspace/nolink"
+	"github.com/factotum/factotum/appliance/workspace/swap"
+)
+
+// Undo takes back an applied draft, all of it or none, and returns the paths
+// that changed. It refuses if any of them has changed since.
+func (w *Workspace) Undo(task string) ([]string, error) {
+	w.swapping.Lock()
+	defer w.swapping.Unlock()
+	r, ok := w.record(task)
+	if !ok {
+		return nil, api.NotFound("no changes of %s were applied, so there is nothing to undo", task)
+	}
+	if r.undone {
+		return nil, api.Conflict("%s has already been undone", task)
+	}
+	if err := w.swapper.Recover(); err != nil {
+		return nil, err
+	}
+	moves, err := w.reverse(r)
+	if err != nil {
+		return nil, err
+	}
+	from := w.recordDir(r)
+	r.undone = true
+	if err := w.swap(moves, from, r); err != nil {
+		return nil, fmt.Errorf("%s was not undone: %w", task, err)
+	}
+	_ = os.RemoveAll(path.Join(w.recordDir(r), oldFolder)) // it only takes up room now
+	return paths(moves), nil
+}
+
+// reverse returns the moves that undo a record.
+func (w *Workspace) reverse(r record) ([]swap.Move, error) {
+	_, applied, err := swap.ReadMoves(w.movesFile(r))
+	if err != nil {
+		return nil, failed("read the record of", r.task, err)
+	}
+	known := map[string]bool{}
+	for _, m := range applied {
+		known[m.Path] = true
+	}
+	var moves []swap.Move
+	var changed []string
+	leaving := map[string]bool{}
+	for i, m := range slices.Backward(applied) {
+		same, err := m.New.IsAt(w.abs(m.Path))
+		if err != nil {
+			return nil, failed("check", m.Path, err)
+		}
+		inUse := same && m.New.IsDir() && !m.Old.IsDir() && w.holdsMore(m.Path, leaving)
+		if inUse && !m.Old.Exists() {
+			continue // the folder stays, for what was put in it since
+		}
+		if leaving[m.Path] = true; !same || inUse || !known[path.Dir(m.Path)] && !w.isFolder(path.Dir(m.Path)) {
+			changed = append(changed, spell(m.Path, m.New))
+		}
+		moves = append(moves, swap.Move{Path: m.Path, Old: m.New, New: m.Old, Source: oldFile(w.recordDir(r), i)})
+	}
+	if len(changed) > 0 {
+		return nil, api.Conflict("%s was not undone, because these have changed since: %s", r.task, some(changed)).
+			WithHint("Undo later tasks first, or put the files back as the task left them")
+	}
+	slices.Reverse(moves)
+	return moves, nil
+}
+
+func (w *Workspace) holdsMore(key string, leaving map[string]bool) bool {
+	entries, err := nolink.ReadDir(w.abs(key))
+	return err != nil || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !leaving[path.Join(key, e.Name())] })
+}
+
+func (w *Workspace) isFolder(key string) bool {
+	info, err := nolink.Lstat(w.abs(key))
+	return err == nil && info.IsDir()
+}
+
+func some(names []string) string {
+	const most = 20
+	slices.Sort(names)
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
