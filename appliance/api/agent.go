@@ -10,13 +10,19 @@ import (
 // ModelURL is where an agent finds the model, as an OpenAI-compatible base URL.
 const ModelURL = origin + "/model/"
 
+// ChannelProtocols is what is spoken on an agent's channel: HTTP/2, since
+// parallel calls share its one connection.
+func ChannelProtocols() *http.Protocols {
+	protocols := new(http.Protocols)
+	protocols.SetUnencryptedHTTP2(true)
+	return protocols
+}
+
 // ToolSpec is a tool as the model sees it.
 type ToolSpec struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
 	Schema      json.RawMessage `json:"schema"`
-	// Ordered says that calls before it must end, and those after it wait.
-	Ordered bool `json:"ordered,omitempty"`
 }
 
 // Turn is all that an agent needs to take a task one step further.
@@ -25,10 +31,11 @@ type Turn struct {
 	Over bool `json:"over,omitempty"`
 	// Calls are those of the last reply that have no result yet.
 	Calls []Call `json:"calls,omitempty"`
+	// Ordered names the tools whose calls must not run beside others.
+	Ordered []string `json:"ordered,omitempty"`
 	// Steps is the conversation as far as it concerns the model.
 	Steps []Step     `json:"steps,omitempty"`
 	Tools []ToolSpec `json:"tools,omitempty"`
-	Model string     `json:"model,omitempty"`
 	// Seen is the number of the last step that this turn takes in.
 	Seen int `json:"seen"`
 }
@@ -38,6 +45,8 @@ type Turn struct {
 type Proposal struct {
 	Reply Reply `json:"reply"`
 	Seen  int   `json:"seen"`
+	// Truncated says why the reply is incomplete, if it is. That halts the turn.
+	Truncated string `json:"truncated,omitempty"`
 }
 
 // ModelError is a provider's failure, as the broker explains it. It arrives in

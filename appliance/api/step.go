@@ -66,6 +66,8 @@ type Started struct {
 	Call    Call   `json:"call"` // with long arguments cut short
 	Effect  Effect `json:"effect"`
 	Summary string `json:"summary"`
+	// Arguments is the hash of the tool's name and its whole arguments.
+	Arguments string `json:"arguments"`
 }
 
 // Outcome is how a call ended.

@@ -115,6 +115,10 @@ func (d *document) decodeObject(object *hujson.Object, dst reflect.Value, path s
 // unknown lets a key pass as another program's, unless it could be a setting
 // of ours that is misspelt or misplaced.
 func (d *document) unknown(member hujson.ObjectMember, key string, parent reflect.Type, path string, strict bool) error {
+	if path == "" && slices.Contains(lookAlikes, strings.ToLower(key)) {
+		d.unused = append(d.unused, key)
+		return nil
+	}
 	var names []string
 	for field := range parent.Fields() {
 		names = append(names, field.Name)
@@ -137,6 +141,9 @@ func (d *document) unknown(member hujson.ObjectMember, key string, parent reflec
 	return nil
 }
 
+// lookAlikes are DotCraft's keys that only happen to resemble ours.
+var lookAlikes = []string{"model", "providers", "providerid"}
+
 // guarded are the restrictions that would be lost unnoticed if they stood in
 // the wrong place, and where they belong.
 var guarded = map[string]string{
@@ -146,7 +153,7 @@ var guarded = map[string]string{
 
 func resembles(key, name string) bool {
 	key = strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(key))
-	return levenshtein.ComputeDistance(key, strings.ToLower(name)) <= len(name)/4+len(name)%4/2 && key != "model"
+	return levenshtein.ComputeDistance(key, strings.ToLower(name)) <= (len(name)+2)/4
 }
 
 func (d *document) errorAt(node hujson.Value, format string, args ...any) error {

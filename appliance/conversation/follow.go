@@ -1,7 +1,6 @@
 package conversation
 
 import (
-	"context"
 	"errors"
 
 	"github.com/factotum/factotum/appliance/api"
@@ -54,6 +53,7 @@ func (c *Conversation) Act(change Change, durable bool) (*Follower, error) {
 
 func (c *Conversation) follow() *Follower {
 	f := &Follower{conversation: c, wake: make(chan struct{}, 1)}
+	f.wake <- struct{}{} // it starts with events
 	c.followers[f] = true
 	return f
 }
@@ -78,24 +78,16 @@ func (c *Conversation) publish(e api.Event) {
 	}
 }
 
-// Next waits for events, and returns all that there are.
-func (f *Follower) Next(ctx context.Context) ([]api.Event, error) {
-	for {
-		// Events of one change are published under the conversation's lock,
-		// so taking it keeps them in one batch.
-		f.conversation.mu.Lock()
-		events, err := f.events, f.err
-		f.events = nil
-		f.conversation.mu.Unlock()
-		if len(events) > 0 || err != nil {
-			return events, err
-		}
-		select {
-		case <-f.wake:
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		}
-	}
+// Ready signals when there may be events to take.
+func (f *Follower) Ready() <-chan struct{} { return f.wake }
+
+// Take returns the events so far. Those of one change come together.
+func (f *Follower) Take() ([]api.Event, error) {
+	f.conversation.mu.Lock()
+	defer f.conversation.mu.Unlock()
+	events := f.events
+	f.events = nil
+	return events, f.err
 }
 
 // Close stops following.

@@ -8,9 +8,6 @@ import (
 	"github.com/factotum/factotum/appliance/api"
 )
 
-// ReviewTool is the name of the broker's own call that applies a draft.
-const ReviewTool = "apply_draft"
-
 // substantial is the number of actions from which a task that changed nothing
 // stays open for the owner to accept.
 const substantial = 5
@@ -79,7 +76,7 @@ func (t *Task) unresolved() (failed []*Call, lastSuccess int) {
 		}
 	}
 	for _, c := range t.Calls {
-		if c.Result == nil || c.Result.Outcome == api.Succeeded || c.Tool == ReviewTool || t.handedOn(c) {
+		if c.Result == nil || c.Result.Outcome == api.Succeeded || IsReview(c.ID) || t.handedOn(c) {
 			continue
 		}
 		goal, loose := aims(c)

@@ -93,7 +93,7 @@ func (s *State) Find(task string) *Task { return s.tasks[task] }
 
 // Unread returns the owner's last message if the model has yet to see it.
 func (s *State) Unread() *api.Said {
-	if s.lastMessage > max(s.lastReply, s.lastHalt) {
+	if !s.Task.Exec && s.lastMessage > max(s.lastReply, s.lastHalt) {
 		return s.Steps[s.lastMessage-1].Message
 	}
 	return nil

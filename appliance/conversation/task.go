@@ -105,7 +105,7 @@ func (t *Task) hear() {
 	}
 	clear(t.mishaps)
 	for binding, asked := range t.bindings {
-		if asked.Effect == api.Browse && asked.Answer != nil && !asked.Answer.Allow {
+		if (asked.Effect == api.Browse || asked.Call == nil) && asked.Answer != nil && !asked.Answer.Allow {
 			delete(t.bindings, binding)
 		}
 	}
@@ -117,7 +117,7 @@ func (t *Task) Admit(c api.Call) *Call {
 	if call == nil {
 		call = &Call{Call: c}
 		t.calls[c.ID], t.Calls = call, append(t.Calls, call)
-		if c.Tool != ReviewTool {
+		if !IsReview(c.ID) {
 			t.Actions++
 		}
 	}
@@ -146,7 +146,7 @@ func (t *Task) finish(r *api.Result, seq int) {
 	if t.Exec && r.Parent == "" && r.ExitCode != nil {
 		t.ExitCode = r.ExitCode
 	}
-	if r.Outcome != api.Succeeded && r.Parent == "" && r.Tool != ReviewTool {
+	if r.Outcome != api.Succeeded && r.Parent == "" && !IsReview(r.Call) {
 		mishap := r.Arguments + r.Error
 		if t.mishaps[mishap] {
 			t.Repeated = r

@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 
 	"github.com/factotum/factotum/appliance/api"
@@ -43,6 +44,8 @@ type Broker interface {
 	Input() io.Reader
 	// Scrub removes keys from bytes that are about to be encoded or stored.
 	Scrub(data []byte) []byte
+	// Scrubbing is Scrub for a stream. Close flushes it.
+	Scrubbing(w io.Writer) io.WriteCloser
 	// Question waits for the owner's answer.
 	Question(ctx context.Context, text string) (string, error)
 	// SetPlan replaces the task's plan.
@@ -51,13 +54,17 @@ type Broker interface {
 	Tools() []*Tool
 }
 
+// ErrUncertain marks the error of a call that may have taken effect all the
+// same. Repeating such a call takes the owner's approval, whatever was granted.
+var ErrUncertain = errors.New("it may or may not have taken effect")
+
 // Result is what a call produced. The broker removes keys from it, labels it,
 // and moves what is too long for the model to a scratch file.
 type Result struct {
 	// Text is for the model.
 	Text string
 	// Value is for sandboxed code, if it is better served by something other
-	// than Text.
+	// than Text. The code gets it even if the call failed.
 	Value any
 	// Source names where the content came from. Content with a source is untrusted.
 	Source string

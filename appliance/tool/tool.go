@@ -42,7 +42,8 @@ type Spec[In any] struct {
 // Tool is a Spec whose input type has been turned into a schema.
 type Tool struct {
 	api.ToolSpec
-	Reach Reach
+	Reach   Reach
+	Ordered bool
 	// Bind checks arguments against the schema.
 	Bind func(args string) (Bound, error)
 }
@@ -59,10 +60,9 @@ func New[In any](s Spec[In]) *Tool {
 	schema := must(jsonschema.For[In](nil))
 	resolved := must(schema.Resolve(nil))
 	return &Tool{
-		ToolSpec: api.ToolSpec{
-			Name: s.Name, Description: s.Description, Ordered: s.Ordered, Schema: must(json.Marshal(schema)),
-		},
-		Reach: s.Reach,
+		ToolSpec: api.ToolSpec{Name: s.Name, Description: s.Description, Schema: must(json.Marshal(schema))},
+		Reach:    s.Reach,
+		Ordered:  s.Ordered,
 		Bind: func(args string) (Bound, error) {
 			in, err := decode[In](args, resolved)
 			if err != nil {
