@@ -1,0 +1,108 @@
+// Package egress is the only way out to the network.
+package egress
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/factotum/factotum/appliance/policy"
+)
+
+// ErrBarred is the error for a name that leads somewhere that is not public.
+var ErrBarred = errors.New("Security.AllowedEndpoints does not list it")
+
+// Network is what egress needs of the system.
+type Network struct {
+	Lookup func(ctx context.Context, network, host string) ([]netip.Addr, error)
+	Dial   func(ctx context.Context, network, address string) (net.Conn, error)
+}
+
+// System returns this machine's resolver and dialer.
+func System() Network {
+	return Network{Lookup: net.DefaultResolver.LookupNetIP, Dial: new(net.Dialer).DialContext}
+}
+
+// Configured returns the transport for addresses that the owner configured,
+// which may be private. It follows no redirects.
+func (n Network) Configured() http.RoundTripper { return transport(n.Dial) }
+
+// Guarded returns the transport for addresses that a task chose. It reaches
+// only public addresses and the host:port pairs that allowed returns, and
+// follows no redirects.
+func (n Network) Guarded(allowed func() []string) http.RoundTripper {
+	t := transport(func(ctx context.Context, _, endpoint string) (net.Conn, error) {
+		return n.dialChecked(ctx, endpoint, allowed())
+	})
+	// A kept connection would outlive the settings that allowed it, and
+	// net/http would repeat a request on one that turned out to be dead.
+	t.DisableKeepAlives = true
+	return t
+}
+
+func transport(dial func(ctx context.Context, network, address string) (net.Conn, error)) *http.Transport {
+	return &http.Transport{
+		DialContext:            dial,
+		ForceAttemptHTTP2:      true,
+		IdleConnTimeout:        time.Minute,
+		TLSHandshakeTimeout:    15 * time.Second,
+		MaxResponseHeaderBytes: 256 << 10,
+	}
+}
+
+// dialChecked resolves a name once and dials what it checked, so that a second
+// answer from the name's server changes nothing.
+func (n Network) dialChecked(ctx context.Context, endpoint string, allowed []string) (net.Conn, error) {
+	host, port, err := net.SplitHostPort(strings.ToLower(endpoint))
+	if err != nil {
+		return nil, err
+	}
+	addrs, err := n.resolve(ctx, host)
+	if err != nil {
+		return nil, err
+	}
+	listed := func(host string) bool { return slices.Contains(allowed, net.JoinHostPort(host, port)) }
+	barred := func(addr netip.Addr) bool {
+		return policy.Classify(addr) != policy.Public && !listed(strings.TrimSuffix(host, ".")) && !listed(addr.Unmap().String())
+	}
+	usable := slices.DeleteFunc(slices.Clone(addrs), barred)
+	if len(usable) == 0 {
+		return nil, fmt.Errorf("%s leads to a %s address, and %w", endpoint, policy.Classify(addrs[0]), ErrBarred)
+	}
+	return n.dialAny(ctx, usable, port)
+}
+
+func (n Network) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
+	if addr, err := netip.ParseAddr(host); err == nil {
+		return []netip.Addr{addr}, nil
+	}
+	addrs, err := n.Lookup(ctx, "ip", host)
+	if err == nil && len(addrs) == 0 {
+		err = fmt.Errorf("%s has no address", host)
+	}
+	return addrs, err
+}
+
+// dialAny tries each address in turn, and gives all but the last a short time,
+// so that a broken IPv6 route does not use up the request's.
+func (n Network) dialAny(ctx context.Context, addrs []netip.Addr, port string) (net.Conn, error) {
+	dial := func(ctx context.Context, addr netip.Addr) (net.Conn, error) {
+		return n.Dial(ctx, "tcp", net.JoinHostPort(addr.Unmap().String(), port))
+	}
+	last := len(addrs) - 1
+	for _, addr := range addrs[:last] {
+		brief, cancel := context.WithTimeout(ctx, 3*time.Second)
+		conn, err := dial(brief, addr)
+		cancel()
+		if err == nil {
+			return conn, nil
+		}
+	}
+	return dial(ctx, addrs[last])
+}
