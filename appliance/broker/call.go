@@ -2,7 +2,6 @@ package broker
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -24,8 +23,11 @@ type call struct {
 	// continued says that the call takes over from its parent, which gets its
 	// whole result.
 	continued bool
-	// judged says that the audit log has a verdict on the call.
-	judged bool
+	// orphan says that the code that made the call is gone.
+	orphan bool
+	// judged says that the audit log has a verdict on the call, and begun that
+	// it was performed.
+	judged, begun bool
 }
 
 // newCall prepares a call. The caller is known from the channel that the call
@@ -39,7 +41,7 @@ func (t *task) newCall(caller api.Caller, c api.Call) *call {
 
 // run is the one path from anyone's wish to its effect.
 func (c *call) run(ctx context.Context) (result tool.Result, err error) {
-	defer func() { result, err = c.finish(result, err, recover()) }()
+	defer func() { result, err = c.finish(ctx, result, err, recover()) }()
 	if err := c.task.spend(ctx, c.Call); err != nil {
 		return result, err
 	}
@@ -59,28 +61,6 @@ func (c *call) run(ctx context.Context) (result tool.Result, err error) {
 	return bound.Perform(ctx, &c.env)
 }
 
-// failure is an error that names the outcome of its call.
-type failure struct {
-	outcome api.Outcome
-	error
-}
-
-func fail(outcome api.Outcome, format string, args ...any) error {
-	return failure{outcome, fmt.Errorf(format, args...)}
-}
-
-func (f failure) Unwrap() error { return f.error }
-
-func outcomeOf(err error) api.Outcome {
-	if err == nil {
-		return api.Succeeded
-	}
-	if f, ok := errors.AsType[failure](err); ok {
-		return f.outcome
-	}
-	return api.Errored
-}
-
 func (c *call) bind() (tool.Bound, error) {
 	t := c.task.tool(c.Tool)
 	switch {
@@ -91,7 +71,7 @@ func (c *call) bind() (tool.Bound, error) {
 	}
 	bound, err := t.Bind(c.Args)
 	if err != nil {
-		return bound, failure{api.Invalid, err}
+		return bound, fail(api.Invalid, "%v", err)
 	}
 	return bound, nil
 }
@@ -162,23 +142,28 @@ func (c *call) judge(d policy.Decision) error {
 	})
 }
 
-// begin records the start of a call. It waits for the disk if a crash could
-// otherwise repeat the call or hide what it did.
+// begin records the start of a call.
 func (c *call) begin(ctx context.Context) error {
 	if ctx.Err() != nil {
-		return context.Cause(ctx)
+		return ctx.Err()
 	}
 	const shownArgs = 16 << 10
-	started := api.Started{Call: c.Call, Effect: c.env.Action.Effect, Summary: c.summary()}
+	started := api.Started{Call: c.Call, Effect: c.env.Action.Effect, Summary: c.task.brief(c.env.Action.Summary), Arguments: c.arguments}
 	started.Call.Args = clip(c.Args, shownArgs)
-	record := c.task.conversation.Commit
-	if c.caller != api.ByAgent && contained(c.env.Action) {
-		record = c.task.conversation.Record
-	}
-	if err := record(conversation.Add(api.Step{Started: &started})); err != nil {
+	if err := c.recorder()(conversation.Add(api.Step{Started: &started})); err != nil {
 		return fmt.Errorf("not performed, because it could not be recorded: %w", err)
 	}
+	c.begun = true
 	return nil
+}
+
+// recorder waits for the disk wherever a crash could otherwise repeat the call
+// or hide what it did.
+func (c *call) recorder() func(conversation.Change) error {
+	if c.caller != api.ByAgent && contained(c.env.Action) {
+		return c.task.conversation.Record
+	}
+	return c.task.conversation.Commit
 }
 
 // contained reports whether an action stays within the task's draft and sandbox.
@@ -186,5 +171,3 @@ func contained(a policy.Action) bool {
 	return a.Effect == api.Compute || a.Effect == api.Write || a.Effect == api.Tell ||
 		a.Effect == api.Read && a.Place.Inside != ""
 }
-
-func (c *call) summary() string { return clip(c.task.vault.ScrubString(c.env.Action.Summary), 500) }

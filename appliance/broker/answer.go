@@ -1,0 +1,128 @@
+package broker
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/conversation"
+)
+
+// Requests lists what waits for the owner, oldest first.
+func (b *Broker) Requests() []api.Request {
+	requests := []api.Request{}
+	for _, th := range b.active() {
+		requests = conversation.Read(th.Conversation, func(s *conversation.State) []api.Request {
+			for _, asked := range s.Task.Pending {
+				requests = append(requests, asked.Request)
+			}
+			return requests
+		})
+	}
+	slices.SortFunc(requests, func(a, b api.Request) int { return strings.Compare(a.ID, b.ID) })
+	return requests
+}
+
+func errNotPending(id string) error {
+	return api.NotFound("no request %q is waiting; it may have been answered already", id).WithHint("See `factotum approvals list`")
+}
+
+// Answer settles a request for the owner.
+func (b *Broker) Answer(a api.Answer) (*Stream, error) {
+	requests := b.Requests()
+	i := slices.IndexFunc(requests, func(r api.Request) bool { return r.ID == a.Request })
+	if i < 0 {
+		return nil, errNotPending(a.Request)
+	}
+	r := requests[i]
+	steps, err := b.answerSteps(r, &a)
+	if err != nil {
+		return nil, err
+	}
+	th, err := b.hold(r.Conversation)
+	if err != nil {
+		return nil, err
+	}
+	var grant *api.Grant
+	stream, err := b.act(th, true, func(s *conversation.State) ([]api.Step, error) {
+		if !slices.ContainsFunc(s.Task.Pending, func(asked *conversation.Asked) bool { return asked.ID == r.ID }) {
+			return nil, errNotPending(r.ID)
+		}
+		if err := b.recordAnswer(r, a); err != nil || !a.Allow || a.Scope == api.Once {
+			return steps, err
+		}
+		granted, err := b.grants.Add(r, a.Scope)
+		grant = &granted
+		return append(steps, covered(s.Task, granted, r.ID)...), err
+	})
+	if err == nil && grant != nil {
+		b.extend(*grant)
+	}
+	return stream, err
+}
+
+// answerSteps checks an answer against its request, and returns what follows from it.
+func (b *Broker) answerSteps(r api.Request, a *api.Answer) ([]api.Step, error) {
+	a.Scope, a.Withdrawn = cmp.Or(a.Scope, api.Once), false
+	if a.Allow && !slices.Contains(r.Scopes, a.Scope) {
+		return nil, api.BadInput("this request cannot be approved with the scope %q, only with %v", a.Scope, r.Scopes)
+	}
+	steps := []api.Step{{Answer: a}}
+	if a.Text != "" {
+		said, err := b.say(a.Text)
+		if err != nil {
+			return nil, err
+		}
+		a.Text = said[0].Message.Text
+		if a.Allow && r.Kind != api.Question {
+			return nil, api.BadInput("%s is not a question, so words do not answer it", r.ID).WithHint("Allow or deny it")
+		}
+		if a.Allow {
+			steps = append(steps, said...)
+		}
+	}
+	switch {
+	case a.Allow:
+	case r.Kind == api.Review:
+		steps = append(steps, stopped("You discarded the draft.", true))
+	case r.Call == nil: // the broker's own question, whether to go on
+		steps = append(steps, stopped("You stopped the task.", false))
+	}
+	return steps, nil
+}
+
+func (b *Broker) recordAnswer(r api.Request, a api.Answer) error {
+	e := api.AuditEntry{Task: r.Task, Caller: api.ByOwner, Tool: r.Tool, Summary: "Denied " + r.ID + ": " + r.Summary, Payload: r.Binding}
+	if a.Allow {
+		e.Summary = fmt.Sprintf("Approved %s (%s): %s", r.ID, a.Scope, r.Summary)
+	}
+	return b.record(e)
+}
+
+// covered returns the answers to a task's waiting requests that a grant approves.
+func covered(t *conversation.Task, g api.Grant, except string) (steps []api.Step) {
+	for _, asked := range t.Pending {
+		if asked.ID != except && slices.Contains(asked.Scopes, g.Scope) && g.Covers(asked.Effect, asked.Destination, asked.Conversation) {
+			steps = append(steps, api.Step{Answer: &api.Answer{Request: asked.ID, Allow: true, Scope: g.Scope}})
+		}
+	}
+	return steps
+}
+
+// extend lets a new grant answer the requests that wait in other conversations.
+func (b *Broker) extend(g api.Grant) {
+	for _, th := range b.active() {
+		answered := false
+		// A request that cannot be answered now stays for the owner to answer.
+		_ = th.Commit(func(s *conversation.State) ([]api.Step, error) {
+			steps := covered(s.Task, g, "")
+			answered = len(steps) > 0
+			return steps, nil
+		})
+		if answered {
+			b.wake(th)
+		}
+	}
+}

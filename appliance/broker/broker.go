@@ -1,0 +1,136 @@
+// Package broker stands between every wish and its effect. It checks each call,
+// asks the owner where policy says so, and records what happened.
+package broker
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/approval"
+	"github.com/factotum/factotum/appliance/audit"
+	"github.com/factotum/factotum/appliance/config"
+	"github.com/factotum/factotum/appliance/journal"
+	"github.com/factotum/factotum/appliance/provider"
+	"github.com/factotum/factotum/appliance/tool"
+	"github.com/factotum/factotum/appliance/vault"
+	"github.com/factotum/factotum/appliance/workspace"
+)
+
+// Options are the parts that a broker is made of.
+type Options struct {
+	Home     config.Home
+	Config   *config.Store
+	Vault    *vault.Vault
+	Provider *provider.Provider
+	Tools    []*tool.Tool
+	// RunAgent runs an agent on a channel until it exits or ctx ends.
+	RunAgent func(ctx context.Context, channel *Channel) error
+}
+
+// Broker is safe for concurrent use.
+type Broker struct {
+	config    *config.Store
+	vault     *vault.Vault
+	provider  *provider.Provider
+	journal   *journal.Journal
+	audit     *audit.Log
+	grants    *approval.Grants
+	workspace *workspace.Workspace
+	tools     []*tool.Tool
+	runAgent  func(context.Context, *Channel) error
+
+	life    context.Context
+	end     context.CancelFunc
+	drivers sync.WaitGroup
+
+	mu      sync.Mutex
+	threads map[string]*thread
+}
+
+// Open loads what the home's last broker left. The caller must hold the home's
+// lock.
+func Open(o Options) (*Broker, error) {
+	b := &Broker{
+		config: o.Config, vault: o.Vault, provider: o.Provider, runAgent: o.RunAgent,
+		tools: append(slices.Clone(o.Tools), reviewTool()), threads: map[string]*thread{},
+	}
+	b.life, b.end = context.WithCancel(context.Background())
+	var err error
+	if b.journal, err = journal.Open(o.Home.State("journal.db")); err != nil {
+		return nil, err
+	}
+	if err := b.open(o.Home); err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
+	return b, nil
+}
+
+func (b *Broker) open(home config.Home) (err error) {
+	if b.audit, err = audit.Open(b.journal, b.vault.Derive("audit")); err != nil {
+		return err
+	}
+	if b.grants, err = approval.Open(b.journal); err != nil {
+		return err
+	}
+	b.workspace, err = workspace.Open(workspace.Options{
+		Root: home.Workspace(), State: home.State("workspace"),
+		Hidden: func(path string) bool { return b.settings().Rules.Blacklist.Covers(path) },
+		Quota:  func() int64 { return b.settings().Limits.DraftMiB.Bytes() },
+	})
+	if err != nil {
+		return err
+	}
+	return b.loadActive()
+}
+
+// Close stops as a crash would, with nothing more recorded, so that there is
+// one way of starting again.
+func (b *Broker) Close() error {
+	err := b.journal.Close()
+	b.mu.Lock()
+	b.end()
+	b.mu.Unlock()
+	b.drivers.Wait()
+	return err
+}
+
+// settings returns the settings in force, which are the last good ones.
+func (b *Broker) settings() *config.Config {
+	settings, _ := b.config.Current()
+	return settings
+}
+
+func (b *Broker) tool(name string) *tool.Tool {
+	if i := slices.IndexFunc(b.tools, func(t *tool.Tool) bool { return t.Name == name }); i >= 0 {
+		return b.tools[i]
+	}
+	return nil
+}
+
+// usableTools returns the enabled tools that the model can call.
+func (b *Broker) usableTools() []*tool.Tool {
+	settings := b.settings()
+	return slices.DeleteFunc(slices.Clone(b.tools), func(t *tool.Tool) bool {
+		return t.Reach == tool.Internal || !settings.Enables(t.Name)
+	})
+}
+
+// record adds an entry to the audit log.
+func (b *Broker) record(e api.AuditEntry) error {
+	e.Tool, e.Summary, e.Reasons = b.brief(e.Tool), b.brief(e.Summary), b.briefs(e.Reasons)
+	return b.audit.Record(e)
+}
+
+// brief makes a text fit for a log or a list: without keys, and not too long.
+func (b *Broker) brief(text string) string { return clip(b.vault.ScrubString(text), 1000) }
+
+func (b *Broker) briefs(texts []string) []string {
+	texts = slices.Clone(texts)
+	for i, text := range texts {
+		texts[i] = b.brief(text)
+	}
+	return texts
+}

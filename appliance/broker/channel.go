@@ -1,0 +1,215 @@
+package broker
+
+import (
+	"context"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/audit"
+	"github.com/factotum/factotum/appliance/conversation"
+	"github.com/factotum/factotum/appliance/journal"
+	"github.com/factotum/factotum/appliance/policy"
+	"github.com/factotum/factotum/appliance/provider"
+	"github.com/factotum/factotum/appliance/tool"
+)
+
+// Channel is all that an agent can do, and only for the task that it was
+// handed out for. Calls belong to the turn, so they outlive an agent that dies.
+type Channel struct {
+	task *task
+	turn context.Context
+	stop context.CancelFunc
+	work sync.WaitGroup
+
+	mu      sync.Mutex
+	claimed map[string]bool
+	typing  io.WriteCloser
+}
+
+func newChannel(ctx context.Context, t *task) *Channel {
+	ch := &Channel{task: t, claimed: map[string]bool{}}
+	ch.turn, ch.stop = context.WithCancel(ctx)
+	return ch
+}
+
+func (ch *Channel) close() {
+	ch.mu.Lock()
+	ch.stop()
+	ch.mu.Unlock()
+	ch.work.Wait()
+}
+
+// join counts the caller as part of the turn, unless that has ended.
+func (ch *Channel) join() (leave func(), err error) {
+	ch.mu.Lock()
+	defer ch.mu.Unlock()
+	if ch.turn.Err() != nil {
+		return nil, errStopped
+	}
+	ch.work.Add(1)
+	return ch.work.Done, nil
+}
+
+// Next returns what the agent should do now.
+func (ch *Channel) Next() (turn api.Turn, err error) {
+	leave, err := ch.join()
+	if err != nil {
+		return turn, err
+	}
+	defer leave()
+	t := ch.task
+	turn = conversation.Read(t.conversation, func(s *conversation.State) api.Turn {
+		return api.Turn{Over: s.TurnOver(), Calls: s.Task.Unfinished()}
+	})
+	if !turn.Over && len(turn.Calls) == 0 {
+		if err := t.checkpoint(ch.turn); err != nil {
+			return turn, err
+		}
+	}
+	tools := t.usableTools()
+	for _, tool := range tools {
+		if tool.Ordered {
+			turn.Ordered = append(turn.Ordered, tool.Name)
+		}
+	}
+	return conversation.Read(t.conversation, func(s *conversation.State) api.Turn {
+		turn.Tools, turn.Seen = inView(tools, s.Found), len(s.Steps)
+		if !turn.Over && len(turn.Calls) == 0 {
+			turn.Steps = s.Transcript()
+		}
+		return turn
+	}), nil
+}
+
+// inView lists the core tools and then those found, so that the list only grows
+// at its end.
+func inView(tools []*tool.Tool, found []string) (specs []api.ToolSpec) {
+	for _, t := range tools {
+		if t.Reach == tool.Core {
+			specs = append(specs, t.ToolSpec)
+		}
+	}
+	for _, name := range found {
+		if i := slices.IndexFunc(tools, func(t *tool.Tool) bool { return t.Name == name && t.Reach != tool.Core }); i >= 0 {
+			specs = append(specs, tools[i].ToolSpec)
+		}
+	}
+	return specs
+}
+
+// Complete passes a request on to the model, like any other action only after
+// it is checked and recorded.
+func (ch *Channel) Complete(ctx context.Context, request []byte, emit func(chunk []byte) error) error {
+	leave, err := ch.join()
+	if err != nil {
+		return err
+	}
+	defer leave()
+	t := ch.task
+	to := t.provider.Current()
+	if to == nil {
+		return provider.ErrUnset()
+	}
+	c := t.newCall(api.ByAgent, api.Call{Tool: "model"})
+	c.arguments = audit.Digest(string(request))
+	c.env.Action = policy.Action{Effect: api.Think, Summary: "Ask " + to.Model + " at " + to.BaseURL}
+	for _, step := range []func(context.Context) error{t.checkpoint, c.authorize} {
+		if err := step(ch.turn); err != nil {
+			return err
+		}
+	}
+	if err := t.journal.Sync(); err != nil {
+		return err
+	}
+	usage, err := t.provider.Complete(ctx, request, emit)
+	if err := t.count(usage); err != nil {
+		return err
+	}
+	return err
+}
+
+// Type shows the owner a piece of the reply being written.
+func (ch *Channel) Type(piece api.Typing) error {
+	show := func(t api.Typing) { ch.task.conversation.Show(api.Event{Typing: &t}) }
+	ch.mu.Lock()
+	defer ch.mu.Unlock()
+	if ch.typing == nil || piece.Restart {
+		show(api.Typing{Restart: true})
+		ch.typing = ch.task.vault.Scrubbing(writerFunc(func(text []byte) (int, error) {
+			show(api.Typing{Text: string(text)})
+			return len(text), nil
+		}))
+	}
+	_, err := io.WriteString(ch.typing, piece.Text)
+	return err
+}
+
+// Propose records a reply, unless the owner has spoken since the model was
+// asked: then the model must think again before anything is done.
+func (ch *Channel) Propose(p api.Proposal) error {
+	leave, err := ch.join()
+	if err != nil {
+		return err
+	}
+	defer leave()
+	t, reply := ch.task, p.Reply
+	reply.Text = t.vault.ScrubString(reply.Text)
+	for name, value := range reply.Echo {
+		reply.Echo[name] = t.vault.Scrub(value)
+	}
+	for i := range reply.Calls {
+		c := &reply.Calls[i]
+		c.ID, c.Parent, c.Tool, c.Args = journal.NewID("call"), "", t.brief(c.Tool), t.vault.ScrubString(c.Args)
+	}
+	ch.endTyping()
+	return t.conversation.Commit(func(s *conversation.State) ([]api.Step, error) {
+		if s.SpokeSince(p.Seen) || s.TurnOver() || len(s.Task.Unfinished()) > 0 {
+			return nil, nil
+		}
+		steps := []api.Step{{Reply: &reply}}
+		if p.Truncated != "" {
+			steps = append(steps, api.Step{Halted: &api.Halted{Reason: t.brief(p.Truncated)}})
+		}
+		return steps, nil
+	})
+}
+
+func (ch *Channel) endTyping() {
+	ch.mu.Lock()
+	defer ch.mu.Unlock()
+	if ch.typing != nil {
+		_ = ch.typing.Close() // its writer cannot fail
+		ch.typing = nil
+	}
+}
+
+// Perform runs a call of the last reply, once, and waits for its result.
+func (ch *Channel) Perform(ctx context.Context, id string) error {
+	t := ch.task
+	unfinished := func(s *conversation.State) *api.Call {
+		calls := s.Task.Unfinished()
+		if i := slices.IndexFunc(calls, func(c api.Call) bool { return c.ID == id }); i >= 0 {
+			return &calls[i]
+		}
+		return nil
+	}
+	ch.mu.Lock()
+	if c := conversation.Read(t.conversation, unfinished); c != nil && !ch.claimed[id] && ch.turn.Err() == nil {
+		ch.claimed[id] = true
+		ch.work.Go(func() { _, _ = t.newCall(api.ByAgent, *c).run(ch.turn) }) // its result is recorded
+	}
+	ch.mu.Unlock()
+	return t.conversation.Wait(ctx, func(s *conversation.State) bool { return unfinished(s) == nil })
+}
+
+// Halt ends the turn with a reason for the owner.
+func (ch *Channel) Halt(reason string) error {
+	leave, err := ch.join()
+	if err != nil {
+		return err
+	}
+	defer leave()
+	return ch.task.halt(reason)
+}

@@ -1,0 +1,127 @@
+package broker
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/conversation"
+	"github.com/factotum/factotum/appliance/journal"
+)
+
+// program is the code of an exec task. It is never run twice, so it need not
+// outlive the process.
+type program struct {
+	api.Exec
+	input *input
+}
+
+var runTools = map[api.Language]string{
+	api.Python: "run_python", api.JavaScript: "run_javascript", api.WASI: "run_wasm", api.Shell: "run_shell",
+}
+
+// Exec runs the owner's code as a task of its own.
+func (b *Broker) Exec(e api.Exec) (*Stream, error) {
+	if _, err := b.config.Current(); err != nil {
+		return nil, errSettings(err)
+	}
+	e.Language = cmp.Or(e.Language, api.Python)
+	if name, known := runTools[e.Language]; !known {
+		return nil, api.BadInput("%q is not a language; use python, javascript or wasm", e.Language)
+	} else if b.tool(name) == nil {
+		return nil, api.Conflict("no sandbox here can run %s, and nothing is ever run on the host instead", e.Language)
+	}
+	mode, err := modeSteps(e.Mode)
+	if err != nil {
+		return nil, err
+	}
+	th, err := b.hold("")
+	if err != nil {
+		return nil, err
+	}
+	th.program = &program{Exec: e}
+	if e.Stdin {
+		th.program.input = newInput(th.Conversation)
+	}
+	name := b.vault.ScrubString(cmp.Or(e.Name, strings.TrimSpace(e.Code), string(e.Language)))
+	return b.act(th, false, conversation.Add(append([]api.Step{begin(name, true)}, mode...)...))
+}
+
+func (t *task) runProgram(ctx context.Context) error {
+	if t.is(func(s *conversation.State) bool { return len(s.Task.Calls) > 0 }) {
+		return nil
+	}
+	p := t.thread.program
+	if p == nil {
+		return errors.New("Factotum stopped before the code had run") //nolint:staticcheck // it starts with a name
+	}
+	if p.input != nil {
+		defer p.input.close()
+		defer context.AfterFunc(ctx, p.input.close)()
+	}
+	args := struct {
+		Code *string  `json:"code,omitempty"`
+		Path string   `json:"path,omitempty"`
+		Name string   `json:"name,omitempty"`
+		Args []string `json:"args,omitempty"`
+	}{Code: &p.Code, Name: p.Name, Args: p.Args}
+	if p.Language == api.WASI {
+		args.Code, args.Name, args.Path = nil, "", t.draft.Scratch()+"/program.wasm"
+		if _, err := t.draft.WriteFile(args.Path, bytes.NewReader(p.Module)); err != nil {
+			return err
+		}
+	}
+	encoded, err := json.Marshal(args)
+	if err != nil {
+		return err
+	}
+	c := t.newCall(api.ByOwner, api.Call{ID: journal.NewID("call"), Tool: runTools[p.Language], Args: string(encoded)})
+	_, _ = c.run(ctx) // its result is recorded
+	return nil
+}
+
+// Input feeds an exec task's standard input, until r ends or the code does.
+func (b *Broker) Input(task string, r io.Reader) error {
+	for _, th := range b.active() {
+		if th.task().ID == task && th.program != nil && th.program.input != nil {
+			return th.program.input.feed(r)
+		}
+	}
+	return nil // the code ended without waiting for it
+}
+
+// input asks the client for standard input only when the code first reads it,
+// so that a pipe that nobody closes holds up no other program.
+type input struct {
+	request func()
+	reader  *io.PipeReader
+	writer  *io.PipeWriter
+}
+
+func newInput(c *conversation.Conversation) *input {
+	in := &input{request: sync.OnceFunc(func() { c.Show(api.Event{WantsInput: true}) })}
+	in.reader, in.writer = io.Pipe()
+	return in
+}
+
+func (in *input) Read(p []byte) (int, error) {
+	in.request()
+	return in.reader.Read(p)
+}
+
+func (in *input) feed(r io.Reader) error {
+	_, err := io.Copy(in.writer, r)
+	in.writer.CloseWithError(err)
+	if errors.Is(err, io.ErrClosedPipe) {
+		return nil
+	}
+	return err
+}
+
+func (in *input) close() { _ = in.reader.Close() } // which cannot fail

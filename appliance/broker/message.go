@@ -1,0 +1,99 @@
+package broker
+
+import (
+	"strings"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/conversation"
+	"github.com/factotum/factotum/appliance/provider"
+)
+
+const maxMessage = 1 << 20
+
+// Send takes a message from the owner. It starts a task, steers the one that is
+// running, answers its question, or asks for changes to its draft. It never
+// approves anything.
+func (b *Broker) Send(m api.Message) (*Stream, error) {
+	if _, err := b.config.Current(); err != nil {
+		return nil, errSettings(err)
+	}
+	said, err := b.say(m.Text)
+	if err != nil {
+		return nil, err
+	}
+	mode, err := modeSteps(m.Mode)
+	if err != nil {
+		return nil, err
+	}
+	if b.provider.Current() == nil {
+		return nil, provider.ErrUnset()
+	}
+	th, err := b.addressee(m)
+	if err != nil {
+		return nil, err
+	}
+	text := said[0].Message.Text
+	return b.act(th, true, func(s *conversation.State) (steps []api.Step, err error) {
+		switch {
+		case s.Task == nil || !s.Task.Status.Open():
+			steps = []api.Step{begin(text, false)}
+		case s.Task.Exec:
+			return nil, api.Conflict("%s runs code, and has no model to talk to", s.Task.ID)
+		default:
+			steps = supersede(s.Task, text)
+		}
+		return append(append(steps, mode...), said...), nil
+	})
+}
+
+func (b *Broker) addressee(m api.Message) (*thread, error) {
+	if m.Task != "" {
+		return b.holdTask(m.Task)
+	}
+	return b.hold(m.Conversation)
+}
+
+// say returns the steps that record the owner's words, the message first.
+func (b *Broker) say(text string) ([]api.Step, error) {
+	switch text = strings.TrimSpace(text); {
+	case text == "":
+		return nil, api.BadInput("the message is empty")
+	case len(text) > maxMessage:
+		return nil, api.BadInput("the message is over the limit of 1 MiB").WithHint("Put long material in a file in the workspace")
+	}
+	clean := b.vault.ScrubPasted(text)
+	steps := []api.Step{{Message: &api.Said{Text: clean}}}
+	if clean != text {
+		steps = append(steps, api.Step{Notice: &api.Notice{
+			Text: "A key in your message was removed before it was stored or sent. A provider's key goes in with `factotum provider set`.",
+		}})
+	}
+	return steps, nil
+}
+
+// supersede lets a message answer the task's questions and put off its review.
+func supersede(t *conversation.Task, text string) []api.Step {
+	steps := withdraw(t, func(r *api.Request) bool { return r.Kind == api.Review })
+	for _, asked := range t.Pending {
+		if asked.Kind == api.Question {
+			steps = append(steps, api.Step{Answer: &api.Answer{Request: asked.ID, Allow: true, Text: text}})
+		}
+	}
+	return steps
+}
+
+func modeSteps(mode api.Mode) ([]api.Step, error) {
+	switch mode {
+	case "":
+		return nil, nil
+	case api.AskMode, api.FullAccess:
+		return []api.Step{{Mode: &mode}}, nil
+	}
+	return nil, api.BadInput("%q is not a mode; use ask or full", mode)
+}
+
+// errSettings keeps new work from starting under settings that the owner did
+// not mean. Work that has begun goes on under the last good ones.
+func errSettings(err error) error {
+	return api.Conflict("%v", err).WithHint("No new task starts until that is fixed")
+}

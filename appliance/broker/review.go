@@ -1,0 +1,119 @@
+package broker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/conversation"
+	"github.com/factotum/factotum/appliance/policy"
+	"github.com/factotum/factotum/appliance/tool"
+	"github.com/factotum/factotum/appliance/workspace"
+)
+
+const applyDraft = "apply_draft"
+
+func reviewTool() *tool.Tool {
+	return tool.New(tool.Spec[struct{}]{
+		Name: applyDraft, Reach: tool.Internal,
+		Describe: func(c *tool.Call, _ struct{}) (policy.Action, error) {
+			manifest, err := c.Draft.Seal()
+			return policy.Action{
+				Effect: api.Apply, Summary: summarize(manifest.Changes), Changes: manifest.Changes, Seal: manifest.ID,
+			}, err
+		},
+		Perform: func(_ context.Context, c *tool.Call, _ struct{}) (tool.Result, error) {
+			paths, err := c.Draft.Apply(c.Action.Seal)
+			if errors.Is(err, workspace.ErrStale) {
+				err = errors.New("files changed while the review waited, so nothing was applied")
+			}
+			return tool.Result{Applied: paths}, err
+		},
+	})
+}
+
+func summarize(changes []api.Change) string {
+	const named = 3
+	var paths []string
+	for _, change := range changes[:min(named, len(changes))] {
+		paths = append(paths, change.Path)
+	}
+	if len(changes) > named {
+		paths = append(paths, "…")
+	}
+	return fmt.Sprintf("Apply %s: %s", plural(len(changes), "change"), strings.Join(paths, ", "))
+}
+
+// conclude reviews the draft, if it changed, and ends the task. It returns with
+// the task still active if the owner asks for more instead.
+func (t *task) conclude() error {
+	for {
+		due, err := t.reviewDue()
+		if err != nil {
+			return err
+		}
+		if !due {
+			return t.end()
+		}
+		if err := t.review(); err != nil {
+			return err
+		}
+	}
+}
+
+func (t *task) reviewDue() (bool, error) {
+	if paths, applied := t.workspace.Applied(t.id); applied {
+		return false, t.conversation.Record(func(s *conversation.State) ([]api.Step, error) {
+			if s.Task.Applied != nil {
+				return nil, nil
+			}
+			// A crash came between the apply and its record.
+			id, _ := s.Task.NextReview()
+			result := &api.Result{Call: id, Tool: applyDraft, Effect: api.Apply, Outcome: api.Succeeded, Applied: append([]string{}, paths...)}
+			return []api.Step{{Result: result}}, t.record(auditEntry(t.id, result))
+		})
+	}
+	if t.is(func(s *conversation.State) bool { return s.Task.Discarded() || s.Unread() != nil }) {
+		return false, nil
+	}
+	changed, err := t.draft.Changed()
+	return changed || err != nil, nil // the review will say what is wrong
+}
+
+// review has the draft applied, if policy or the owner says so. Whatever goes
+// wrong, only the owner throws a draft away.
+func (t *task) review() error {
+	id := conversation.Read(t.conversation, func(s *conversation.State) string {
+		id, _ := s.Task.NextReview()
+		return id
+	})
+	c := t.newCall(api.ByBroker, api.Call{ID: id, Tool: applyDraft})
+	_, failed := c.run(t.life)
+	if err := errors.Join(t.journal.Ready(), t.life.Err()); err != nil {
+		return err
+	}
+	if outcome := outcomeOf(failed); c.begun || outcome != api.Errored && outcome != api.Refused {
+		return nil
+	}
+	_, err := t.ask(t.life, api.Request{
+		Kind: api.Review, Tool: applyDraft, Binding: "retry " + id, Summary: "The draft cannot be applied as it is",
+		Reasons: []string{failed.Error(), "allow to try again, deny to discard the draft, or say what to change"},
+	})
+	if errors.Is(err, errWithdrawn) {
+		return nil
+	}
+	return err
+}
+
+// reviewDoubt says why a draft must not apply by itself.
+func reviewDoubt(t *conversation.Task) string {
+	if _, previous := t.NextReview(); previous != nil && previous.Outcome == api.Errored {
+		return "the last attempt failed: " + previous.Error
+	}
+	if t.Halted != nil {
+		return "the task did not finish, so its changes may be incomplete"
+	}
+	return ""
+}

@@ -1,0 +1,134 @@
+package broker
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/conversation"
+	"github.com/factotum/factotum/appliance/journal"
+	"github.com/factotum/factotum/appliance/workspace"
+)
+
+// task is an active task during one turn. It keeps nothing that the journal
+// does not have, so a turn can start from any point at which another stopped.
+type task struct {
+	*Broker
+	id           string
+	thread       *thread
+	conversation *conversation.Conversation
+	draft        *workspace.Draft
+}
+
+// is reports whether something holds of the conversation's state.
+func (t *task) is(holds func(*conversation.State) bool) bool {
+	return conversation.Read(t.conversation, holds)
+}
+
+func halted(s *conversation.State) bool { return s.Task.Halted != nil }
+
+// turn does the task's work until the model has finished or ctx ends, and then
+// brings it to its review or its end.
+func (t *task) turn(ctx context.Context) error {
+	if !t.is(halted) {
+		if err := t.work(ctx); err != nil && ctx.Err() == nil {
+			if err := t.halt(err.Error()); err != nil {
+				return err
+			}
+		}
+	}
+	if t.life.Err() != nil {
+		return journal.ErrClosed
+	}
+	if ctx.Err() != nil || t.is(halted) {
+		if err := t.conversation.Record(t.abandon); err != nil {
+			return err
+		}
+	}
+	return t.conclude()
+}
+
+func (t *task) work(ctx context.Context) error {
+	if err := t.settle(ctx); err != nil {
+		return err
+	}
+	if t.is(func(s *conversation.State) bool { return s.Task.Exec }) {
+		return t.runProgram(ctx)
+	}
+	return t.think(ctx)
+}
+
+// think runs agents until the turn is over. One that dies is replaced, unless
+// that keeps happening with no reply in between.
+func (t *task) think(ctx context.Context) error {
+	const attempts = 5
+	channel := newChannel(ctx, t)
+	defer channel.close()
+	lastReply := func(s *conversation.State) *api.Reply { return s.Task.LastReply }
+	for deaths := 0; !t.is((*conversation.State).TurnOver); {
+		before := conversation.Read(t.conversation, lastReply)
+		err := t.runAgent(ctx, channel)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if conversation.Read(t.conversation, lastReply) != before {
+			deaths = 0
+		}
+		if deaths++; deaths == attempts {
+			return errors.Join(errors.New("the agent process keeps stopping"), err)
+		}
+	}
+	return nil
+}
+
+// halt ends the turn early. A disk that fails does not keep the owner from
+// hearing the reason.
+func (t *task) halt(reason string) error {
+	err := t.conversation.Commit(func(s *conversation.State) ([]api.Step, error) {
+		if halted(s) {
+			return nil, nil
+		}
+		return []api.Step{{Halted: &api.Halted{Reason: t.brief(reason)}}}, nil
+	})
+	if t.is(halted) {
+		return nil
+	}
+	return err
+}
+
+// end closes the task, unless the owner has just given it more to do.
+func (t *task) end() error {
+	record := t.conversation.Commit
+	if t.is(func(s *conversation.State) bool { return s.Task.Exec && s.Task.Applied == nil }) {
+		record = t.conversation.Record // nothing lasting came of it
+	}
+	var ended api.Ended
+	err := record(func(s *conversation.State) ([]api.Step, error) {
+		unread := s.Unread()
+		if unread != nil && !s.Task.Discarded() && s.Task.Applied == nil {
+			return nil, nil
+		}
+		ended = s.Task.Outcome()
+		steps := []api.Step{{Ended: &ended}}
+		if unread != nil {
+			steps = append(steps, begin(unread.Text, false))
+		}
+		return steps, nil
+	})
+	if err == nil && ended.Status != "" && ended.Status != api.Delivered {
+		t.discard(t.id)
+	}
+	return err
+}
+
+// discard removes a task's draft and scratch. What it cannot, the next start does.
+func (b *Broker) discard(task string) {
+	if err := b.workspace.Draft(task).Discard(); err != nil {
+		slog.Warn("a draft could not be removed", "error", err)
+	}
+}
+
+func begin(text string, exec bool) api.Step {
+	return api.Step{Task: journal.NewID("task"), Begun: &api.Begun{Title: title(text), Exec: exec}}
+}

@@ -1,0 +1,117 @@
+// Package doctor checks each part of Factotum by using it.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/broker"
+	"github.com/factotum/factotum/appliance/config"
+	"github.com/factotum/factotum/appliance/vault"
+	"github.com/factotum/factotum/sandbox/confine"
+)
+
+// Doctor holds the parts to check.
+type Doctor struct {
+	Home   config.Home
+	Config *config.Store
+	Vault  *vault.Vault
+	Broker *broker.Broker
+	// Client reaches the broker as a command does.
+	Client *api.Client
+}
+
+// Check runs every check.
+func (d Doctor) Check(ctx context.Context) []api.Check {
+	return []api.Check{
+		d.settings(), d.vault(), d.audit(), d.workspace(), confinement(),
+		d.run(ctx, api.Python, "import sys; print('CPython', sys.version.split()[0])"),
+		d.run(ctx, api.JavaScript, "console.log('Quick' + 'JS')"),
+		{Name: "shell", Health: api.Degraded, Detail: "there is no container sandbox, so tasks cannot run shell commands or install packages"},
+		d.provider(ctx),
+	}
+}
+
+func verdict(name, detail string, err error, fix string) api.Check {
+	if err != nil {
+		return api.Check{Name: name, Health: api.Broken, Detail: err.Error(), Fix: fix}
+	}
+	return api.Check{Name: name, Health: api.Healthy, Detail: detail}
+}
+
+func (d Doctor) settings() api.Check {
+	settings, err := d.Config.Current()
+	detail := fmt.Sprintf("%s, in %s mode", d.Home.ConfigFile(), settings.Mode)
+	if len(settings.Unused) > 0 {
+		detail += "; unused keys: " + strings.Join(settings.Unused, ", ")
+	}
+	return verdict("settings", detail, err, "correct the file; until then the last good settings hold and no new task starts")
+}
+
+func (d Doctor) vault() api.Check {
+	_, err := vault.Open(d.Home.State())
+	return verdict("vault", "its key is in "+string(d.Vault.Source()), err, "restore the file, or the next start will fail")
+}
+
+func (d Doctor) audit() api.Check {
+	var err error
+	report := d.Broker.VerifyAudit()
+	if !report.Intact {
+		err = errors.New(report.Problem)
+	}
+	return verdict("audit log", fmt.Sprintf("the chain is intact (%d entries)", report.Entries), err,
+		"something else has written to the state folder; find out what before you trust this home")
+}
+
+func (d Doctor) workspace() api.Check {
+	dir := d.Home.Workspace()
+	f, err := os.CreateTemp(dir, ".doctor")
+	if err == nil {
+		_, err = f.WriteString("written")
+		err = errors.Join(err, f.Close(), os.Remove(f.Name()))
+	}
+	return verdict("workspace", dir, err, "make the folder writable, or free some space")
+}
+
+func confinement() api.Check {
+	detail, complete := confine.Describe()
+	if !complete {
+		return api.Check{
+			Name: "confinement", Health: api.Degraded, Detail: detail,
+			Fix: "WebAssembly still isolates code; for a second wall, use Linux with Landlock enabled",
+		}
+	}
+	return verdict("confinement", detail, nil, "")
+}
+
+func (d Doctor) run(ctx context.Context, language api.Language, code string) api.Check {
+	began := time.Now()
+	var output []byte
+	var task api.Task
+	var err error
+	for event, failure := range d.Client.Exec(ctx, api.Exec{Language: language, Code: code, Name: "doctor"}) {
+		switch err = failure; {
+		case event.Task != nil:
+			task = *event.Task
+		case event.Output != nil:
+			output = append(output, event.Output.Data...)
+		}
+	}
+	if err == nil && task.Status != api.Done {
+		err = errors.New(strings.Join(task.Failures, "; "))
+	}
+	detail := fmt.Sprintf("%s ran in %v", strings.TrimSpace(string(output)), time.Since(began).Round(time.Millisecond))
+	return verdict(string(language), detail, err, "the interpreters are installed with npm on first use; check that npm works")
+}
+
+func (d Doctor) provider(ctx context.Context) api.Check {
+	if d.Broker.Setup().Provider == nil {
+		return api.Check{Name: "provider", Health: api.Degraded, Detail: "no model is set up, so only `exec` works", Fix: "run `factotum provider set`"}
+	}
+	return d.Broker.TestProvider(ctx)
+}

@@ -1,0 +1,93 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"os"
+	"strconv"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/broker"
+)
+
+// Owner is what the owner's API is made of. Whoever can reach it is the owner.
+type Owner struct {
+	Broker *broker.Broker
+	Doctor func(context.Context) []api.Check
+	// LoginLink is nil unless the console is being served.
+	LoginLink func() string
+	// Retire makes the broker exit.
+	Retire func()
+}
+
+// Handler returns the routes that api.Client calls.
+func (o Owner) Handler() http.Handler {
+	b, mux := o.Broker, http.NewServeMux()
+	type request = *http.Request
+
+	mux.Handle("POST /api/messages", follow(whileRunning, withBody(func(_ request, m api.Message) (*broker.Stream, error) { return b.Send(m) })))
+	mux.Handle("POST /api/exec", follow(whileRunning, withBody(func(_ request, e api.Exec) (*broker.Stream, error) { return b.Exec(e) })))
+	mux.Handle("POST /api/answers", follow(whileRunning, withBody(func(_ request, a api.Answer) (*broker.Stream, error) { return b.Answer(a) })))
+	mux.Handle("GET /api/conversations/{id}/events", follow(forever, func(r request) (*broker.Stream, error) {
+		return b.Follow(r.PathValue("id"), number(r, "after"))
+	}))
+
+	mux.Handle("GET /api/conversations", answer(func(r request) ([]api.Conversation, error) { return b.Conversations(number(r, "limit")) }))
+	mux.Handle("GET /api/requests", answer(func(request) ([]api.Request, error) { return b.Requests(), nil }))
+	mux.Handle("GET /api/tasks", answer(func(r request) ([]api.Task, error) { return b.Tasks(number(r, "limit")) }))
+	mux.Handle("GET /api/tasks/{id}", answer(func(r request) (api.TaskDetail, error) { return b.Task(r.PathValue("id")) }))
+	for verb, order := range map[string]func(context.Context, string) (api.Task, error){"accept": b.Accept, "stop": b.Stop, "abort": b.Abort} {
+		mux.Handle("POST /api/tasks/{id}/"+verb, answer(func(r request) (api.Task, error) { return order(r.Context(), r.PathValue("id")) }))
+	}
+	mux.Handle("POST /api/tasks/{id}/input", answer(func(r request) (none, error) { return none{}, b.Input(r.PathValue("id"), r.Body) }))
+	mux.Handle("POST /api/undo", answer(func(r request) (api.Task, error) { return b.Undo(r.FormValue("task")) }))
+
+	mux.Handle("GET /api/grants", answer(func(request) ([]api.Grant, error) { return b.Grants(), nil }))
+	mux.Handle("POST /api/grants/{id}/revoke", answer(func(r request) (api.Grant, error) { return b.Revoke(r.PathValue("id")) }))
+	mux.HandleFunc("GET /api/audit", o.audit)
+	mux.Handle("GET /api/audit/report", answer(func(request) (api.AuditReport, error) { return b.VerifyAudit(), nil }))
+
+	mux.Handle("GET /api/setup", answer(func(request) (api.Setup, error) { return b.Setup(), nil }))
+	mux.Handle("POST /api/provider", answer(withBody(func(_ request, p api.ProviderChange) (api.Provider, error) { return b.SetProvider(p) })))
+	mux.Handle("POST /api/provider/test", answer(func(r request) (api.Check, error) { return b.TestProvider(r.Context()), nil }))
+	mux.Handle("POST /api/doctor", answer(func(r request) ([]api.Check, error) { return o.Doctor(r.Context()), nil }))
+	mux.Handle("GET /api/info", answer(func(request) (api.Info, error) { return o.info(), nil }))
+	mux.Handle("POST /api/retire", answer(o.retire))
+	mux.Handle("POST /api/login-link", answer(o.loginLink))
+	return mux
+}
+
+// number returns a query parameter, or 0.
+func number(r *http.Request, name string) int {
+	n, _ := strconv.Atoi(r.FormValue(name))
+	return max(n, 0)
+}
+
+func (o Owner) info() api.Info { return api.Info{PID: os.Getpid(), Serving: o.LoginLink != nil} }
+
+func (o Owner) retire(*http.Request) (api.Info, error) {
+	if o.info().Serving {
+		return api.Info{}, api.Conflict("`factotum serve` is running for this home, as process %d", os.Getpid()).
+			WithHint("Stop it where it was started, or get a new link to its console with `factotum login`")
+	}
+	o.Retire()
+	return o.info(), nil
+}
+
+func (o Owner) loginLink(*http.Request) (string, error) {
+	if o.LoginLink == nil {
+		return "", api.Conflict("the console is not being served").WithHint("Start it with `factotum serve`")
+	}
+	return o.LoginLink(), nil
+}
+
+func (o Owner) audit(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "application/x-ndjson")
+	lines := json.NewEncoder(w)
+	for entry, err := range o.Broker.Audit() {
+		if err != nil || lines.Encode(entry) != nil {
+			panic(http.ErrAbortHandler) // so that the client does not take this for the end
+		}
+	}
+}
