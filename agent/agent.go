@@ -1,0 +1,80 @@
+// Package agent runs the model's loop for one task. It holds no key, file or
+// state: it asks the broker what to do next, so it can be killed at any moment.
+package agent
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/factotum/factotum/appliance/api"
+)
+
+// maxParallel bounds the calls of one reply that run at once.
+const maxParallel = 16
+
+// Run works on the channel's task until its turn is over.
+func Run(ctx context.Context, channel net.Conn) error {
+	transport := over(channel)
+	broker := api.NewAgent(transport)
+	err := loop(ctx, broker, newModel(transport, broker))
+	if err != nil {
+		return broker.Halt(ctx, err.Error())
+	}
+	return nil
+}
+
+func loop(ctx context.Context, broker *api.Agent, model *model) error {
+	for {
+		turn, err := broker.Next(ctx)
+		switch {
+		case err != nil || turn.Over:
+			return err
+		case len(turn.Calls) > 0:
+			err = perform(ctx, broker, turn)
+		default:
+			err = model.reply(ctx, turn)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// perform runs a reply's calls side by side, except that one which changes
+// files keeps its place in the order.
+func perform(ctx context.Context, broker *api.Agent, turn api.Turn) error {
+	var running errgroup.Group
+	running.SetLimit(maxParallel)
+	for _, call := range turn.Calls {
+		if !slices.Contains(turn.Ordered, call.Tool) {
+			running.Go(func() error { return broker.Perform(ctx, call.ID) })
+			continue
+		}
+		if err := running.Wait(); err != nil {
+			return err
+		}
+		if err := broker.Perform(ctx, call.ID); err != nil {
+			return err
+		}
+	}
+	return running.Wait()
+}
+
+// over returns a transport whose only connection is the channel.
+func over(channel net.Conn) http.RoundTripper {
+	var used sync.Once
+	return &http.Transport{
+		Protocols: api.ChannelProtocols(),
+		DialContext: func(context.Context, string, string) (conn net.Conn, err error) {
+			err = errors.New("the channel to the broker has closed")
+			used.Do(func() { conn, err = channel, nil })
+			return conn, err
+		},
+	}
+}
