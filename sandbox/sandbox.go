@@ -29,6 +29,9 @@ const (
 	WASI       Language = "wasm"
 )
 
+// MaxProgram is the size in bytes of the largest program.
+const MaxProgram = 256 << 20
+
 // Job is one run of a program.
 type Job struct {
 	Language Language

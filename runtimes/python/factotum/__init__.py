@@ -1,0 +1,1 @@
+"""What makes CPython in WebAssembly behave as scripts expect."""

@@ -1,0 +1,90 @@
+package wasm
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/factotum/factotum/sandbox"
+)
+
+// TestScripts runs the cases in testdata. A case starts with its script, which
+// the sections after it describe: "stdin", "file NAME", the expected "stdout",
+// "stderr" and "status", and "wrote NAME".
+func TestScripts(t *testing.T) {
+	for file, language := range map[string]sandbox.Language{"python.txtar": sandbox.Python, "javascript.txtar": sandbox.JavaScript} {
+		archive, err := txtar.ParseFile(filepath.Join("testdata", file))
+		must(t, err)
+		for rest := archive.Files; len(rest) > 0; {
+			end := 1
+			for end < len(rest) && !strings.HasPrefix(rest[end].Name, "case ") {
+				end++
+			}
+			sections := rest[:end]
+			rest = rest[end:]
+			t.Run(string(language)+"/"+strings.TrimPrefix(sections[0].Name, "case "), func(t *testing.T) {
+				runCase(t, newTrial(t, language, string(sections[0].Data)), sections[1:])
+			})
+		}
+	}
+}
+
+func runCase(t *testing.T, r *trial, sections []txtar.File) {
+	r.Args, r.Call = []string{"one", "zwei ü", ""}, echoTools
+	want := map[string]string{"stdout": "", "stderr": "", "status": "0\n"}
+	for _, section := range sections {
+		if name, ok := strings.CutPrefix(section.Name, "file "); ok {
+			r.write(t, name, string(section.Data))
+		} else if section.Name == "stdin" {
+			r.Stdin = strings.NewReader(string(section.Data))
+		} else {
+			want[section.Name] = string(section.Data)
+		}
+	}
+	if r.run(); r.err != nil {
+		t.Fatal(r.err, r.stderr.String())
+	}
+	for what, wanted := range want {
+		got := map[string]string{"stdout": r.stdout.String(), "stderr": r.stderr.String(), "status": strconv.Itoa(r.status) + "\n"}[what]
+		if name, ok := strings.CutPrefix(what, "wrote "); ok {
+			data, err := os.ReadFile(filepath.Join(r.dir, name))
+			must(t, err)
+			got = string(data)
+		}
+		if got != wanted {
+			t.Errorf("%s:\n%s\nwanted:\n%s", what, got, wanted)
+		}
+	}
+}
+
+// echoTools has a tool "echo", and an http_request that answers with the request.
+func echoTools(_ context.Context, tool string, args json.RawMessage) (json.RawMessage, error) {
+	var request map[string]any
+	if err := json.Unmarshal(args, &request); err != nil {
+		return nil, err
+	}
+	switch {
+	case tool == "echo":
+		return args, nil
+	case tool != "http_request":
+		return nil, errors.New("there is no tool " + tool)
+	case request["url"] == "https://refused.example/":
+		return nil, errors.New("the owner said no")
+	}
+	status := 200
+	if strings.HasSuffix(request["url"].(string), "/missing") {
+		status = 404
+	}
+	body, _ := json.Marshal(request)
+	return json.Marshal(map[string]any{
+		"status": status, "url": "https://example.com/final", "body_base64": body,
+		"headers": map[string]string{"content-type": "application/json; charset=utf-8"},
+	})
+}
