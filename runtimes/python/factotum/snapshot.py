@@ -3,7 +3,6 @@
 import builtins
 import gc
 import linecache
-import os
 import sys
 import tempfile
 import time
@@ -33,7 +32,7 @@ def take() -> None:
     vars(builtins)["tools"] = tools.TOOLS
     tempfile.tempdir = "/tmp"
     # The workspace comes last, so that it is listed only for what the standard library lacks.
-    sys.path[:] = [*filter(os.path.isdir, sys.path), "/workspace"]
+    sys.path.append("/workspace")
     sys.orig_argv = ["python"]
     linecache.clearcache()
     script.rehearse()
