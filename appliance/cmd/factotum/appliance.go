@@ -1,0 +1,66 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/factotum/factotum/appliance/broker"
+	"github.com/factotum/factotum/appliance/config"
+	"github.com/factotum/factotum/appliance/daemon"
+	"github.com/factotum/factotum/appliance/doctor"
+	"github.com/factotum/factotum/appliance/egress"
+	"github.com/factotum/factotum/appliance/provider"
+	"github.com/factotum/factotum/appliance/server"
+	"github.com/factotum/factotum/appliance/tools/code"
+	"github.com/factotum/factotum/appliance/tools/files"
+	"github.com/factotum/factotum/appliance/tools/owner"
+	"github.com/factotum/factotum/appliance/tools/web"
+	"github.com/factotum/factotum/appliance/vault"
+	"github.com/factotum/factotum/sandbox/wasm"
+)
+
+// appliance is the trusted side, wired together.
+type appliance struct {
+	home    config.Home
+	config  *config.Store
+	vault   *vault.Vault
+	broker  *broker.Broker
+	sandbox *wasm.Pool
+}
+
+// assemble opens a home. The caller holds its lock.
+func assemble(home config.Home) (*appliance, error) {
+	cache, err := config.CacheDir()
+	if err != nil {
+		return nil, err
+	}
+	a := &appliance{home: home, config: config.Open(home)}
+	if a.vault, err = vault.Open(home.State()); err != nil {
+		return nil, err
+	}
+	network := egress.System()
+	allowedEndpoints := func() []string {
+		settings, _ := a.config.Current() // the last good ones, if there is an error
+		return settings.Rules.AllowedEndpoints
+	}
+	a.sandbox = wasm.New(wasm.Options{CacheDir: cache, Progress: func(text string) { a.broker.Announce(text) }})
+	a.broker, err = broker.Open(broker.Options{
+		Home: home, Config: a.config, Vault: a.vault, RunAgent: server.RunAgent,
+		Provider: &provider.Provider{Config: a.config, Vault: a.vault, Transport: network.Configured()},
+		Tools:    slices.Concat(code.Tools(a.sandbox), files.Tools(), web.Tools(network.Guarded(allowedEndpoints)), owner.Tools()),
+	})
+	return a, err
+}
+
+// run serves the home's socket, and closes the appliance when that ends.
+func (a *appliance) run(ctx context.Context, s *daemon.Server, loginLink func() string) error {
+	ctx, retire := context.WithCancel(ctx)
+	defer retire()
+	checks := doctor.Doctor{Home: a.home, Config: a.config, Vault: a.vault, Broker: a.broker, Client: daemon.Attach(a.home)}
+	s.Home, s.Busy = a.home, a.broker.Busy
+	s.Handler = server.Owner{Broker: a.broker, Doctor: checks.Check, LoginLink: loginLink, Retire: retire}.Handler()
+	a.broker.Resume()
+	defer a.sandbox.Close()
+	return errors.Join(s.Run(ctx), a.broker.Close())
+}

@@ -1,0 +1,57 @@
+// Factotum is a self-hosted personal agent that stays safe when its model is
+// fooled. This one program is the command line, the broker, the agent and the
+// sandbox workers.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/factotum/factotum/agent"
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/config"
+	"github.com/factotum/factotum/appliance/daemon"
+	"github.com/factotum/factotum/sandbox/confine"
+	"github.com/factotum/factotum/sandbox/wasm"
+	"github.com/factotum/factotum/ui/terminal"
+)
+
+// roles are the processes that Factotum starts for itself.
+var roles = map[string]func(args []string) error{
+	daemon.Command: func([]string) error { return runInBackground() },
+	"agent":        func([]string) error { return runAgent() },
+	"worker":       wasm.Worker,
+}
+
+func main() {
+	if len(os.Args) < 2 || roles[os.Args[1]] == nil {
+		os.Exit(terminal.Main(os.Args[1:], terminal.Options{Version: version(), Connect: connect, Serve: serve}))
+	}
+	if err := roles[os.Args[1]](os.Args[2:]); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return "unknown"
+}
+
+func connect() (*api.Client, error) {
+	home, err := config.FindHome()
+	return daemon.Client(home), err
+}
+
+func runAgent() error {
+	channel, err := confine.Parent()
+	if err := errors.Join(err, confine.Self()); err != nil {
+		return err
+	}
+	return agent.Run(context.Background(), channel)
+}

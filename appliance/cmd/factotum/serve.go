@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/config"
+	"github.com/factotum/factotum/appliance/daemon"
+	"github.com/factotum/factotum/ui/console"
+)
+
+// serve runs the broker with the console, until ctx ends.
+func serve(ctx context.Context, address string, ready func(link string)) error {
+	home, err := config.FindHome()
+	if err != nil {
+		return err
+	}
+	if err := checkLoopback(address); err != nil {
+		return err
+	}
+	claim, err := daemon.Claim(ctx, home)
+	if err != nil {
+		return err
+	}
+	defer claim.Close()
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return fmt.Errorf("%w; choose another port with --listen", err)
+	}
+	defer listener.Close()
+	a, err := assemble(home)
+	if err != nil {
+		return err
+	}
+	pages := console.New(console.Options{Client: daemon.Attach(home), Address: listener.Addr().String(), Key: a.vault.Derive("console")})
+	web := &http.Server{Handler: pages, ReadHeaderTimeout: 10 * time.Second}
+	defer web.Close()
+	return a.run(ctx, &daemon.Server{Ready: func() {
+		go web.Serve(listener) //nolint:errcheck // it ends when it is closed
+		ready(pages.LoginLink())
+	}}, pages.LoginLink)
+}
+
+func checkLoopback(address string) error {
+	host, _, err := net.SplitHostPort(address)
+	if err != nil {
+		return api.BadInput("%q is not an address like 127.0.0.1:7878", address)
+	}
+	if host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return api.BadInput("the console listens on loopback only, and %q is not", address).
+			WithHint("Reach it from elsewhere through an SSH tunnel")
+	}
+	return nil
+}
+
+// runInBackground runs the broker that a command starts when none is running.
+func runInBackground() (err error) {
+	claim, report := daemon.Inherit()
+	defer claim.Close()
+	defer func() { report(err) }()
+	home, err := config.FindHome()
+	if err != nil {
+		return err
+	}
+	a, err := assemble(home)
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
+	defer stop()
+	return a.run(ctx, &daemon.Server{Idle: 30 * time.Second, Ready: func() { report(nil) }}, nil)
+}

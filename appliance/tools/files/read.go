@@ -1,0 +1,85 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/policy"
+	"github.com/factotum/factotum/appliance/tool"
+)
+
+type reading struct {
+	Path   string `json:"path"`
+	Offset int    `json:"offset,omitempty" jsonschema:"the first line to read, counted from 1"`
+	Limit  int    `json:"limit,omitempty" jsonschema:"the most lines to read"`
+}
+
+func readTool() *tool.Tool {
+	return tool.New(tool.Spec[reading]{
+		Name: "read_file", Reach: tool.Core,
+		Description: "Read a text file. A relative path is in the workspace. A long file comes in parts; use code to work on all of it.",
+		Describe: func(c *tool.Call, in reading) (policy.Action, error) {
+			return describe(c, api.Read, "Read", in.Path)
+		},
+		Perform: read,
+	})
+}
+
+func read(_ context.Context, c *tool.Call, in reading) (tool.Result, error) {
+	file := judged(c)
+	content, _, err := load(c, file.Name(), file.Open)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	first, total := max(in.Offset, 1), countLines(content)
+	if first > max(total, 1) {
+		return tool.Result{}, fmt.Errorf("%s has only %d lines", file.Name(), total)
+	}
+	part := content[len(firstLines(content, first-1)):]
+	if in.Limit > 0 {
+		part = firstLines(part, in.Limit)
+	}
+	result := tool.Result{Text: part, Source: "file " + file.Name()}
+	if c.FromCode {
+		return result, nil
+	}
+	const noteRoom = 100
+	result.Text = linesWithin(part, c.Config.Limits.ResultCharacters-noteRoom)
+	if last := first - 1 + countLines(result.Text); last < total {
+		result.Text += fmt.Sprintf("[lines %d to %d of %d; go on with offset %d]", first, last, total, last+1)
+	}
+	return result, nil
+}
+
+func countLines(text string) (n int) {
+	for range strings.Lines(text) {
+		n++
+	}
+	return n
+}
+
+func firstLines(text string, n int) string {
+	end := 0
+	for line := range strings.Lines(text) {
+		if n--; n < 0 {
+			break
+		}
+		end += len(line)
+	}
+	return text[:end]
+}
+
+// linesWithin returns the whole lines that fit in so many characters, and at least one.
+func linesWithin(text string, room int) string {
+	end := 0
+	for line := range strings.Lines(text) {
+		if room -= utf8.RuneCountInString(line); room < 0 && end > 0 {
+			break
+		}
+		end += len(line)
+	}
+	return text[:end]
+}
