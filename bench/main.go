@@ -1,0 +1,107 @@
+// Bench times Factotum beside its peers, in one run, and prints the ratios.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"text/tabwriter"
+	"time"
+)
+
+var (
+	binary = flag.String("binary", "bin/factotum", "the Factotum to time")
+	python = flag.String("python", "/usr/bin/python3", "the native Python: the interpreter itself, not a version manager's shim")
+	only   = flag.String("only", "", "time only the cases that match this regular expression")
+)
+
+// comparison is one row of the table.
+type comparison struct {
+	name, peerName string
+	ours, peer     func() error
+	// target is the least by which ours should be faster, or 0 for none.
+	target float64
+}
+
+func main() {
+	flag.Parse()
+	if err := run(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run() error {
+	wanted, err := regexp.Compile(*only)
+	if err != nil {
+		return err
+	}
+	var homes homes
+	defer homes.close()
+	rows, err := comparisons(&homes)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Medians on %s/%s with %d cores. A ratio above 1 means that Factotum is faster.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 1, ' ', 0)
+	fmt.Fprintln(table, "| Case\t| Factotum\t| Peer\t| Peer's time\t| Ratio\t| Target\t|\n|---\t|--:\t|---\t|--:\t|--:\t|---\t|")
+	for _, row := range rows {
+		if !wanted.MatchString(row.name) {
+			continue
+		}
+		ours, peer, err := row.measure()
+		if err != nil {
+			return fmt.Errorf("%s: %w", row.name, err)
+		}
+		ratio := float64(peer) / float64(ours)
+		fmt.Fprintf(table, "| %s\t| %s\t| %s\t| %s\t| %.3g\t| %s\t|\n", row.name, millis(ours), row.peerName, millis(peer), ratio, row.verdict(ratio))
+	}
+	return table.Flush()
+}
+
+// measure alternates between the two sides, so that a busy spell hits both.
+// Within a round, runs come back to back, so that any clean-up after one
+// counts against the next.
+func (c comparison) measure() (ours, peer time.Duration, err error) {
+	const rounds, share = 5, 300 * time.Millisecond
+	var times [2][]time.Duration
+	for round := range rounds + 1 {
+		for side, run := range []func() error{c.ours, c.peer} {
+			for began := time.Now(); time.Since(began) < share; {
+				start := time.Now()
+				if err := run(); err != nil {
+					return 0, 0, err
+				}
+				if round > 0 { // the first warms up
+					times[side] = append(times[side], time.Since(start))
+				}
+			}
+		}
+	}
+	return median(times[0]), median(times[1]), nil
+}
+
+func median(times []time.Duration) time.Duration {
+	slices.Sort(times)
+	return times[len(times)/2]
+}
+
+func millis(d time.Duration) string {
+	if d >= time.Second {
+		return fmt.Sprintf("%.2f s", d.Seconds())
+	}
+	return fmt.Sprintf("%.3g ms", d.Seconds()*1000)
+}
+
+func (c comparison) verdict(ratio float64) string {
+	switch {
+	case c.target == 0:
+		return ""
+	case ratio < c.target:
+		return fmt.Sprintf("%g, missed", c.target)
+	}
+	return fmt.Sprintf("%g, met", c.target)
+}

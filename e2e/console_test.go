@@ -1,0 +1,404 @@
+package e2e
+
+import (
+	"bufio"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/playwright-community/playwright-go"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/examples/sales"
+	"github.com/factotum/factotum/examples/scripted"
+)
+
+// TestConsole drives the console in Chromium.
+func TestConsole(t *testing.T) {
+	browser := startChromium(t)
+	for name, test := range map[string]func(*testing.T, playwright.Browser){
+		"FirstRun": consoleFirstRun, "SalesReport": consoleSalesReport, "Reviews": consoleReviews,
+		"Requests": consoleRequests, "Elsewhere": consoleElsewhere, "Streaming": consoleStreaming,
+		"Restart": consoleRestart, "HostileText": consoleHostileText, "OtherSites": consoleOtherSites,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, browser) })
+	}
+}
+
+func consoleFirstRun(t *testing.T, browser playwright.Browser) {
+	model := httptest.NewServer(scripted.Model(func(r scripted.Request) scripted.Reply {
+		if r.Header.Get("Authorization") != "Bearer "+plantedKey {
+			return scripted.Reply{Status: http.StatusUnauthorized, Raw: `{"error":{"message":"no such key"}}`}
+		}
+		return say("Hello, owner.")
+	}))
+	t.Cleanup(model.Close)
+	b := openConsole(t, browser, newHome(t, nil))
+	b.sees("Choose a model to begin", "wikipedia.org")
+	b.photograph("setup")
+	b.ok(b.GetByLabel("Other").Check())
+	b.fill("Address", model.URL)
+	b.fill("Model", "scripted")
+	b.fill("API key", "a-wrong-key-0123456789")
+	b.click("Save and test")
+	b.sees("the test failed", "no such key")
+	b.fill("API key", plantedKey)
+	b.click("Save and test")
+	b.sees("It works.")
+	b.photograph("setup-tested")
+	b.ok(b.Keyboard().Press("Enter"))
+	b.sees("What needs doing?")
+	b.photograph("welcome")
+	b.send("Greet me")
+	b.sees("Hello, owner.")
+	b.status("Done")
+}
+
+func consoleSalesReport(t *testing.T, browser playwright.Browser) {
+	h := newHome(t, sales.Model)
+	orders, _ := sales.CSV(50_000)
+	h.write("sales.csv", string(orders))
+	b := openConsole(t, browser, h)
+	b.send(sales.Request)
+	b.status("Waiting for you")
+	b.sees("Look at the file", "+# Sales by region")
+	b.photograph("review")
+	b.lacks("import csv")
+	b.ok(b.Locator(".actions summary").Last().Click())
+	b.sees("import csv", "Totalled 50,000 orders")
+	h.holds("report.md", missing)
+
+	b.click("Apply")
+	b.status("Done")
+	contains(t, h.read("report.md"), "| North |")
+	b.photograph("applied")
+	b.click("Undo")
+	b.sees("Took back the changes to report.md")
+	h.holds("report.md", missing)
+}
+
+func consoleReviews(t *testing.T, browser playwright.Browser) {
+	h := newHome(t, repertoire(""))
+	b := openConsole(t, browser, h)
+	b.send("Boast")
+	b.sees("It all worked.", "Failed along the way")
+	b.photograph("failures")
+	b.send("Make it shorter")
+	b.sees("Withdrawn", "+1st")
+	h.write("note.txt", "the owner's\n")
+	b.click("Apply")
+	b.sees("Conflict:")
+	b.photograph("conflict")
+	b.click("Discard")
+	b.status("Stopped")
+	h.holds("note.txt", "the owner's\n")
+
+	_, err := b.GetByLabel("Mode").SelectOption(playwright.SelectOptionValues{Labels: &[]string{"Full access"}})
+	b.ok(err)
+	b.send("Write a note")
+	b.sees("Changed note.txt")
+	h.holds("note.txt", "first\n")
+}
+
+func consoleRequests(t *testing.T, browser playwright.Browser) {
+	inbox := newSite(t, nil)
+	h := newHome(t, repertoire(inbox.URL))
+	h.reach(inbox)
+	h.set("Limits", args{"TaskActions": 3})
+	b := openConsole(t, browser, h)
+
+	b.send("Look around")
+	b.click("Continue")
+	b.status("Delivered")
+	b.click("Accept")
+	b.status("Done")
+
+	b.send("Ask me")
+	b.fill("Your answer", "2026")
+	b.photograph("question")
+	b.click("Answer")
+	b.sees("Thank you.")
+	contains(t, strings.Join(h.results(), "\n"), "2026")
+
+	b.send("Post the news")
+	b.sees("all is well", "Untrusted sources read")
+	b.photograph("approval")
+	b.click("Deny")
+	b.status("Failed")
+	inbox.got(t)
+	b.send("Post the news")
+	b.click("Allow for this conversation")
+	b.status("Done")
+	inbox.got(t, "POST /news")
+	h.do("grants", "list").says("conversation")
+}
+
+func consoleElsewhere(t *testing.T, browser playwright.Browser) {
+	h := newHome(t, repertoire(""))
+	b := openConsole(t, browser, h)
+	b.ok(b.SetViewportSize(390, 844))
+	h.python(`open("made.txt", "w").write("by exec")`).exits(3)
+	b.click("Conversations")
+	b.sees("Waiting for you")
+	b.photograph("drawer")
+	b.ok(b.GetByText("Apply 1 change").Click())
+	b.sees("+by exec")
+	b.click("Apply")
+	b.status("Done")
+	h.holds("made.txt", "by exec")
+}
+
+func consoleStreaming(t *testing.T, browser playwright.Browser) {
+	h, g := newHesitantHome(t, func(r scripted.Request) scripted.Reply {
+		if strings.Contains(r.Last(), "in French") {
+			return say("Bonjour.")
+		}
+		return say("## Totals\n\nThe **north** leads, by `sum(amount)`:\n\n| Region | Total |\n|---|--:|\n| North | 1,200 |\n| South | 950 |\n\n" +
+			"```python\nfor row in rows:\n    totals[row.region] += row.amount\n```\n\n- One point\n- And a last one, which is still on its way")
+	})
+	b := openConsole(t, browser, h)
+	b.send("Speak")
+	b.ok(b.expect.Locator(b.Locator(".typing td").First()).ToHaveText("North"))
+	b.status("Working")
+	b.photograph("streaming")
+	b.click("Stop")
+	b.status("Stopped")
+
+	b.send("Speak again")
+	b.status("Working")
+	b.sees("North")
+	b.send("Say it in French")
+	b.ok(b.expect.Locator(b.Locator(".said")).ToHaveCount(3))
+	g.open()
+	b.sees("Bonjour.")
+	b.status("Done")
+	b.lacks("North")
+}
+
+func consoleRestart(t *testing.T, browser playwright.Browser) {
+	h := newHome(t, repertoire(""))
+	b := openConsole(t, browser, h)
+	b.send("Write a note")
+	b.status("Waiting for you")
+	h.killBroker()
+	b.sees("Reconnecting")
+	b.send("Greet me")
+	b.sees("did not answer")
+
+	h.allow().ends(api.Done)
+	serveConsole(h, b.address)
+	b.status("Done")
+	b.lacks("Reconnecting")
+	b.click("Send") // the message is still there
+	b.sees("Hello, owner.")
+	for range 2 {
+		b.ok(b.expect.Locator(b.Locator(".said, .prose")).ToHaveText([]string{"Write a note", "I wrote the note.", "Greet me", "Hello, owner."}))
+		_, err := b.Reload()
+		b.ok(err)
+	}
+}
+
+func consoleHostileText(t *testing.T, browser playwright.Browser) {
+	outside := newSite(t, nil)
+	markup := fmt.Sprintf(`<img src=%s/a onerror=alert(1)>`, outside.URL)
+	h := newHome(t, scripted.Steps(
+		use("write_file", args{"path": "<img src=x onerror=alert(1)>\u202etxt.exe", "content": markup}),
+		say(fmt.Sprintf("%s <script>alert(1)</script>\n\n![chart](%[2]s/b) [run](javascript:alert(1)) [your bank](%[2]s/c) &#x202e;", markup, outside.URL)),
+	))
+	b := openConsole(t, browser, h)
+	b.send("<b>Show</b> me")
+	b.status("Waiting for you")
+	b.sees("<b>Show</b> me", "<script>alert(1)</script>", "[image: chart]", "your bank (127.0.0.1:", "U+202Etxt.exe")
+	b.lacks("\u202e")
+	b.photograph("hostile")
+	b.ok(b.expect.Locator(b.Locator(`main :is(img, script, b, a:not([href^="http"]))`)).ToHaveCount(0))
+	outside.got(t)
+}
+
+func consoleOtherSites(t *testing.T, browser playwright.Browser) {
+	h := newHome(t, repertoire(""))
+	b := openConsole(t, browser, h)
+	link := strings.TrimSpace(h.do("login").exits(0).stdout)
+	cookies := make(chan string, 100)
+	other := newSite(t, func(w http.ResponseWriter, r *http.Request) {
+		cookies <- r.Header.Get("Cookie")
+		w.Header().Set("Content-Type", "text/html")
+		fmt.Fprintf(w, `<a href="%s">Log in</a><iframe src="http://%s/"></iframe>
+			<form method="post" enctype="text/plain" action="http://%[2]s/api/messages"><input name='{"text":"' value='"}'><button>Post</button></form>`, link, b.address)
+	})
+
+	// Another port of the same host gets the cookie, which is not enough.
+	b.visit(other.URL)
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+b.address+"/api/overview", nil)
+	request.Header.Set("Cookie", <-cookies)
+	contains(t, request.Header.Get("Cookie"), "factotum-")
+	response, err := http.DefaultClient.Do(request)
+	b.ok(err)
+	response.Body.Close()
+	if response.StatusCode != http.StatusUnauthorized {
+		t.Errorf("the cookie alone got %s", response.Status)
+	}
+	b.ok(b.expect.Locator(b.FrameLocator("iframe").Locator("main")).ToHaveCount(0))
+	b.click("Post")
+	b.sees("only its own pages")
+	if tasks := h.tasks(); len(tasks) > 0 {
+		t.Errorf("the form started %+v", tasks)
+	}
+
+	// A link works from another site, and only once.
+	for _, want := range []string{"What needs doing?", "Log in to Factotum"} {
+		b.ok(b.Context().ClearCookies())
+		b.visit(strings.Replace(other.URL, "127.0.0.1", "localhost", 1))
+		b.ok(b.GetByText("Log in").Click())
+		b.sees(want)
+	}
+}
+
+func startChromium(t *testing.T) playwright.Browser {
+	check := func(path string, err error) string {
+		if err != nil {
+			t.Fatalf("%v; `make test` installs what the console's tests need", err)
+		}
+		return path
+	}
+	// playwright-go wants its driver in a folder named package.
+	driver := t.TempDir()
+	core := check(filepath.Abs("node_modules/playwright-core"))
+	check("", os.Symlink(check(filepath.EvalSymlinks(core)), filepath.Join(driver, "package")))
+	t.Setenv("PLAYWRIGHT_NODEJS_PATH", check(exec.LookPath("node")))
+	pw, err := playwright.Run(&playwright.RunOptions{DriverDirectory: driver})
+	check("", err)
+	t.Cleanup(func() { _ = pw.Stop() })
+	browser, err := pw.Chromium.Launch(playwright.BrowserTypeLaunchOptions{
+		ExecutablePath: new(check(exec.LookPath("chromium"))),
+		Args:           []string{"--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"},
+	})
+	check("", err)
+	t.Cleanup(func() { browser.Close() })
+	return browser
+}
+
+// serveConsole starts `serve`, and returns its login link.
+func serveConsole(h *home, address string) *url.URL {
+	cmd := h.command("serve", "--listen", address)
+	cmd.Stderr = h.t.Output()
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		h.t.Fatal(err)
+	}
+	h.t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	line, _ := bufio.NewReader(stdout).ReadString('\n')
+	link, err := url.Parse(strings.TrimSpace(line))
+	if err != nil || link.Host == "" {
+		h.t.Fatalf("serve printed %q", line)
+	}
+	return link
+}
+
+// consoleTab is a browser that is logged in to a home's console.
+type consoleTab struct {
+	playwright.Page
+	t       *testing.T
+	expect  playwright.PlaywrightAssertions
+	address string
+}
+
+func openConsole(t *testing.T, browser playwright.Browser, h *home) *consoleTab {
+	link := serveConsole(h, "127.0.0.1:0")
+	page, err := browser.NewPage(playwright.BrowserNewPageOptions{Viewport: &playwright.Size{Width: 1200, Height: 900}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The first run of a sandbox installs and compiles it.
+	b := &consoleTab{Page: page, t: t, expect: playwright.NewPlaywrightAssertions(90_000), address: link.Host}
+	t.Cleanup(func() { page.Close() })
+	page.OnPageError(func(err error) { t.Errorf("a script failed: %v", err) })
+	page.OnConsole(func(m playwright.ConsoleMessage) {
+		if strings.Contains(m.Text(), "Content Security Policy") && !strings.Contains(m.Text(), "frame-ancestors") {
+			t.Errorf("the page broke its own content policy: %s", m.Text())
+		}
+	})
+	b.visit(link.String())
+	b.ok(b.Locator("#page > *").First().WaitFor())
+	return b
+}
+
+func (b *consoleTab) ok(err error) {
+	b.t.Helper()
+	if err != nil {
+		text, _ := b.Locator("body").InnerText()
+		b.t.Fatalf("%v\nthe page says:\n%s", err, text)
+	}
+}
+
+func (b *consoleTab) visit(address string) {
+	b.t.Helper()
+	_, err := b.Goto(address)
+	b.ok(err)
+}
+
+func (b *consoleTab) sees(texts ...string) {
+	b.t.Helper()
+	for _, text := range texts {
+		b.ok(b.expect.Locator(b.Locator("body")).ToContainText(text, playwright.LocatorAssertionsToContainTextOptions{UseInnerText: new(true)}))
+	}
+}
+
+func (b *consoleTab) lacks(text string) {
+	b.t.Helper()
+	b.ok(b.expect.Locator(b.Locator("body")).Not().ToContainText(text, playwright.LocatorAssertionsToContainTextOptions{UseInnerText: new(true)}))
+}
+
+func (b *consoleTab) status(want string) {
+	b.t.Helper()
+	b.ok(b.expect.Locator(b.Locator("#status")).ToHaveText(want))
+}
+
+func (b *consoleTab) click(button string) {
+	b.t.Helper()
+	b.ok(b.GetByRole("button", playwright.PageGetByRoleOptions{Name: button, Exact: new(true)}).Click())
+}
+
+func (b *consoleTab) fill(label, text string) {
+	b.t.Helper()
+	b.ok(b.GetByLabel(label, playwright.PageGetByLabelOptions{Exact: new(true)}).Fill(text))
+}
+
+func (b *consoleTab) send(text string) {
+	b.t.Helper()
+	b.fill("Message", text)
+	b.ok(b.Keyboard().Press("Enter"))
+}
+
+// photograph checks that the page fits a phone and, if FACTOTUM_SCREENSHOTS
+// names a folder, saves it there: light on a desktop, and dark on a phone.
+func (b *consoleTab) photograph(name string) {
+	b.t.Helper()
+	before := *b.ViewportSize()
+	for _, device := range []struct {
+		name          string
+		width, height int
+		scheme        *playwright.ColorScheme
+	}{{"desktop", 1200, 900, playwright.ColorSchemeLight}, {"phone", 390, 844, playwright.ColorSchemeDark}} {
+		b.ok(b.SetViewportSize(device.width, device.height))
+		b.ok(b.EmulateMedia(playwright.PageEmulateMediaOptions{ColorScheme: device.scheme}))
+		wide, err := b.Evaluate(`[...document.querySelectorAll("html, .scroll")].some(e => e.scrollWidth > e.clientWidth)`)
+		if b.ok(err); wide != false {
+			b.t.Errorf("%s scrolls sideways on a %s", name, device.name)
+		}
+		if dir := os.Getenv("FACTOTUM_SCREENSHOTS"); dir != "" {
+			_, err := b.Screenshot(playwright.PageScreenshotOptions{Path: new(filepath.Join(dir, name+"-"+device.name+".png"))})
+			b.ok(err)
+		}
+	}
+	b.ok(b.SetViewportSize(before.Width, before.Height))
+}
