@@ -15,7 +15,7 @@ import (
 const (
 	programName = "factotum"
 	parentFD    = 3
-	tailBytes   = 4 << 10
+	headBytes   = 1 << 10
 )
 
 // Child is a running copy of this program.
@@ -24,7 +24,7 @@ type Child struct {
 	Conn *net.UnixConn
 
 	cmd    *exec.Cmd
-	stderr tail
+	stderr head
 	ended  chan struct{}
 	err    error
 }
@@ -82,12 +82,15 @@ func (c *Child) Pid() int { return c.cmd.Process.Pid }
 // Kill ends the child at once. It does nothing to one that has ended.
 func (c *Child) Kill() { _ = c.cmd.Process.Kill() }
 
-// Wait returns once the child has ended, with the end of its standard error if
-// it failed. It may be called any number of times, or never.
+// Wait returns once the child has ended, with the start of its standard error
+// if it failed. It may be called any number of times, or never.
 func (c *Child) Wait() error {
 	<-c.ended
 	return c.err
 }
+
+// Ended is closed once the child has ended.
+func (c *Child) Ended() <-chan struct{} { return c.ended }
 
 // Parent returns the child's end of the connection. Call it once, before Self.
 func Parent() (*net.UnixConn, error) {
@@ -126,17 +129,17 @@ func unixConn(f *os.File) (*net.UnixConn, error) {
 	return unix, nil
 }
 
-// tail keeps the last bytes written to it.
-type tail []byte
+// head keeps the first bytes written to it. A Go program that crashes gives the
+// cause first, and then any amount of detail.
+type head []byte
 
-func (t *tail) Write(p []byte) (int, error) {
-	*t = append(*t, p...)
-	*t = (*t)[max(0, len(*t)-tailBytes):]
+func (h *head) Write(p []byte) (int, error) {
+	*h = append(*h, p[:min(len(p), headBytes-len(*h))]...)
 	return len(p), nil
 }
 
-func (t *tail) suffix() string {
-	if text := strings.TrimSpace(string(*t)); text != "" {
+func (h *head) suffix() string {
+	if text := strings.TrimSpace(string(*h)); text != "" {
 		return ": " + text
 	}
 	return ""

@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 	case "echo":
 		_, _ = io.Copy(conn, conn)
 	case "fail":
-		fmt.Fprint(os.Stderr, strings.Repeat("noise ", 5000), "last words")
+		fmt.Fprint(os.Stderr, "the cause", strings.Repeat(" noise", 5000))
 		os.Exit(7)
 	case "sleep":
 		time.Sleep(time.Minute)
@@ -130,10 +130,10 @@ func TestChildInheritsNothingAndOutlivesTheStartingThread(t *testing.T) {
 	}
 }
 
-func TestWaitGivesTheEndOfStandardError(t *testing.T) {
+func TestWaitGivesTheStartOfStandardError(t *testing.T) {
 	err := start(t, "fail").Wait()
 	exit, ok := errors.AsType[*exec.ExitError](err)
-	if !ok || exit.ExitCode() != 7 || !strings.HasSuffix(err.Error(), "last words") || len(err.Error()) > 5000 {
+	if !ok || exit.ExitCode() != 7 || !strings.Contains(err.Error(), "the cause") || len(err.Error()) > 5000 {
 		t.Fatal(err)
 	}
 }
