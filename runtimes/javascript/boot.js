@@ -2,6 +2,7 @@
 // The worker calls the value of this script.
 
 /** @param {Host} host */
+// oxlint-disable-next-line no-unused-expressions
 (host) => {
   /** @type {Map<string, {exports: any}>} */
   const loaded = new Map();

@@ -10,7 +10,7 @@ const { deserialize, serialize } = require("@ungap/structured-clone/cjs/index.js
 const { Buffer } = require("buffer");
 const { URL, URLSearchParams } = require("whatwg-url");
 const { console } = require("./console.js");
-const { crypto, random } = require("./random.js");
+const { crypto, random } = require("./crypto.js");
 require("./locale.js");
 
 const custom = Symbol.for("nodejs.util.inspect.custom");
@@ -22,7 +22,7 @@ URLSearchParams.prototype[custom] = function () {
 };
 
 Math.random = random;
-Object.assign(globalThis, require("./timers.js").globals, require("./fetch.js"), {
+Object.assign(globalThis, require("./timers.js").globals, require("./abort.js"), require("./fetch.js"), {
   Buffer,
   console,
   crypto,

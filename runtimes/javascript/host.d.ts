@@ -16,6 +16,9 @@ interface Host {
   (op: "random", length: number): Uint8Array;
   (op: "encode", text: string): Uint8Array;
   (op: "decode", data: Uint8Array, encoding: string): string;
+  (op: "hash", algorithm: string, data: Uint8Array): Uint8Array;
+  /** Orders two strings by the rules of a language tag, which may carry options. */
+  (op: "collate", a: string, b: string, tag: string): number;
   /** Uses a tool. The arguments and the value are JSON. */
   (op: "call", tool: string, args: string): string;
   (op: "read", path: string): Uint8Array;

@@ -35,7 +35,7 @@ function main() {
 }
 
 /**
- * A script may await at its top level. It is a module only if it must be,
+ * A script may await or return at its top level. It is a module only if it must be,
  * since modules are strict.
  * @param {string} source @param {string} name @returns {Promise<unknown>}
  */
@@ -43,8 +43,12 @@ function evaluate(source, name) {
   try {
     return host("eval", source, name, ASYNC);
   } catch (error) {
-    if (!(error instanceof SyntaxError && modules.isModule(source))) throw error;
-    return host("eval", source, name, MODULE);
+    if (!(error instanceof SyntaxError)) throw error;
+    if (error.message === "return not in a function") {
+      return host("eval", `(async () => {${modules.withoutShebang(source)}\n})()`, name, 0);
+    }
+    if (!modules.isModule(source)) throw error;
+    return host("eval", modules.withMeta(source, name), name, MODULE);
   }
 }
 

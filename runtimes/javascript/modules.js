@@ -4,6 +4,7 @@ const { Buffer } = require("buffer");
 const path = require("path-browserify");
 const { URL, URLSearchParams } = require("whatwg-url");
 const { format, inspect } = require("./console.js");
+const { crypto } = require("./crypto.js");
 const { fs } = require("./fs.js");
 const { process } = require("./process.js");
 const { TextDecoder, TextEncoder } = require("./text.js");
@@ -26,8 +27,10 @@ const fileURLToPath = (url) => decodeURIComponent(new URL(url).pathname);
 const builtIn = new Map(
   Object.entries({
     buffer: { Buffer },
+    crypto,
     fs,
     "fs/promises": fs.promises,
+    os: { EOL: "\n", homedir: () => process.env.HOME, tmpdir: () => process.env.TMPDIR },
     path,
     process,
     "timers/promises": { setTimeout: sleep },
@@ -42,6 +45,17 @@ const loaded = new Map();
 
 /** @param {string} text */
 const isModule = (text) => /(^|[;}])\s*(import\s*[\w{*"']|export\s)|\bimport\.meta\b/m.test(text);
+
+/** @param {string} text */
+const withoutShebang = (text) => text.replace(/^#!/, "//");
+
+/** Has an ES module fill in its own import.meta, without moving its lines. @param {string} text @param {string} name */
+function withMeta(text, name) {
+  if (!text.includes("import.meta")) return text;
+  const filename = path.resolve(name);
+  const meta = { filename, dirname: path.dirname(filename), url: `file://${encodeURI(filename)}` };
+  return `Object.assign(import.meta, ${JSON.stringify(meta)});${withoutShebang(text)}`;
+}
 
 /** Returns the name of a built-in module, or a file's absolute path. @param {string} from @param {string} wanted @returns {string} */
 function resolve(from, wanted) {
@@ -64,7 +78,7 @@ function load(name) {
   const text = fs.readFileSync(name, "utf8").replace(/^\ufeff/, "");
   if (name.endsWith(".json")) return JSON.parse(text);
   const module = { exports: {} };
-  const body = host("eval", `(function (exports, require, module, __filename, __dirname) {${text.replace(/^#!/, "//")}\n})`, name, 0);
+  const body = host("eval", `(function (exports, require, module, __filename, __dirname) {${withoutShebang(text)}\n})`, name, 0);
   loaded.set(name, module);
   body.call(module.exports, module.exports, requireFrom(name), module, name, path.dirname(name));
   return module.exports;
@@ -78,7 +92,7 @@ function requireFrom(from) {
 /** Returns the text that import gets: what is not an ES module is wrapped in one. @param {string} name */
 function source(name) {
   const text = builtIn.has(name) ? "" : fs.readFileSync(name, "utf8");
-  if (name.endsWith(".mjs") || (!name.endsWith(".json") && isModule(text))) return text;
+  if (name.endsWith(".mjs") || (!name.endsWith(".json") && isModule(text))) return withMeta(text, name);
   const keys = Object.keys(Object(load(name))).filter((key) => /^[a-z_]\w*$/i.test(key) && !["default", "stdin"].includes(key));
   const named = keys.map((key, i) => `const v${i} = all.${key}; export { v${i} as ${key} };`);
   return `const all = globalThis[Symbol.for("factotum.load")](${JSON.stringify(name)}); export default all; ${named.join(" ")}`;
@@ -98,4 +112,4 @@ Object.assign(globalThis, {
   [Symbol.for("factotum.load")]: load,
 });
 
-module.exports = { isModule, resolve, setMain, source };
+module.exports = { isModule, resolve, setMain, source, withMeta, withoutShebang };

@@ -18,13 +18,14 @@ import (
 )
 
 func TestPassingALimitEndsTheRunAndKeepsItsOutput(t *testing.T) {
-	const clock, memory, output, disk, stack = "Limits.RunSeconds", "Limits.RunMemoryMiB", "Limits.RunOutputMiB", "Limits.DraftMiB", "recursion is too deep"
+	const clock, memory, output, disk = "Limits.RunSeconds", "Limits.RunMemoryMiB", "Limits.RunOutputMiB", "Limits.DraftMiB"
 	for _, c := range []struct {
 		language      sandbox.Language
 		program, want string
 	}{
 		{sandbox.Python, "while True: pass", clock},
 		{sandbox.Python, "import time; time.sleep(100)", clock},
+		{sandbox.Python, "input()", clock},
 		{sandbox.Python, "import os\nwhile True: os.stat('.')", clock},
 		{sandbox.Python, "a = []\nwhile True: a.append(str(len(a)) * 50)", memory},
 		{sandbox.Python, "bytearray(2_000_000_000)", memory},
@@ -35,8 +36,8 @@ func TestPassingALimitEndsTheRunAndKeepsItsOutput(t *testing.T) {
 		{sandbox.Python, "open('a', 'wb').truncate(1 << 40)", disk},
 		{sandbox.Python, "import os; os.pwrite(os.open('a', os.O_WRONLY | os.O_CREAT), b'x', 1 << 40)", disk},
 		{sandbox.Python, "import tempfile\nfiles = [tempfile.TemporaryFile() for _ in range(9)]\nfor f in files: f.truncate(1 << 20)", disk},
-		{sandbox.Python, "a = iter([1])\nfor _ in range(100000): a = map(abs, a)\nnext(a)", stack},
 		{sandbox.JavaScript, "for (;;);", clock},
+		{sandbox.JavaScript, "require('fs').readFileSync(0)", clock},
 		{sandbox.JavaScript, "setInterval(() => {}, 5)", clock},
 		{sandbox.JavaScript, "for (const a = []; ; ) a.push({n: a.length})", memory},
 		{sandbox.JavaScript, "for (;;) console.error('x'.repeat(999))", output},
@@ -47,6 +48,7 @@ func TestPassingALimitEndsTheRunAndKeepsItsOutput(t *testing.T) {
 			first := map[sandbox.Language]string{sandbox.Python: "print('first', end='')\n", sandbox.JavaScript: "process.stdout.write('first');"}
 			r := newTrial(t, c.language, first[c.language]+c.program)
 			r.Limits.Memory, r.Limits.Disk = 16<<20, 4<<20
+			r.Stdin, _ = io.Pipe()
 			if c.want == clock {
 				r.Limits.Time = 500 * time.Millisecond
 			}
@@ -63,8 +65,16 @@ func TestPassingALimitEndsTheRunAndKeepsItsOutput(t *testing.T) {
 
 func TestOrdinaryRecursionFailsInTheLanguagesOwnWay(t *testing.T) {
 	py(t, "def f(): f()\nf()").run().fails(t, 1, "RecursionError: maximum recursion depth exceeded")
+	py(t, "def f(): return sum(f() for _ in [1])\nf()").run().fails(t, 1, "RecursionError")
+	py(t, "import sys; sys.setrecursionlimit(10**6)\nclass A:\n def __init__(self): A()\nA()").run().fails(t, 1, "RecursionError")
+	py(t, "import functools\n@functools.cache\ndef f(n): return n and 1 + f(n - 1)\nprint(f(900))").run().prints(t, "900\n")
 	js(t, "function f() { f(); }\nf()").run().fails(t, 1, "RangeError: Maximum call stack size exceeded")
 	js(t, "const f = (n) => n && 1 + f(n - 1); console.log(f(2000))").run().prints(t, "2000\n")
+}
+
+func TestRecursionThatPythonDoesNotCountEndsTheRun(t *testing.T) {
+	t.Parallel()
+	py(t, "a = iter([1])\nfor _ in range(1_000_000): a = map(abs, a)\nnext(a)").run().stops(t, "recursion is too deep")
 }
 
 func TestRoomComesBackWhenARunDeletesItsOwnFiles(t *testing.T) {
@@ -120,18 +130,15 @@ func TestFilesAreBoundedInNumber(t *testing.T) {
 	r.run().stops(t, "more than 100000 files")
 }
 
-func TestWaitingForAToolOrTheOwnerTakesNoTime(t *testing.T) {
+func TestWaitingForAToolTakesNoTime(t *testing.T) {
 	t.Parallel()
-	r := py(t, "print(tools.slow(), input())")
+	r := py(t, "print(tools.slow())")
 	r.Limits.Time = 500 * time.Millisecond
-	in, typist := io.Pipe()
-	r.Stdin = in
 	r.Call = func(context.Context, string, json.RawMessage) (json.RawMessage, error) {
 		time.Sleep(600 * time.Millisecond)
-		time.AfterFunc(600*time.Millisecond, func() { _, _ = io.WriteString(typist, "typed\n") })
 		return []byte("1"), nil
 	}
-	r.run().prints(t, "1 typed\n")
+	r.run().prints(t, "1\n")
 }
 
 type writerFunc func([]byte)

@@ -64,6 +64,17 @@ func runCase(t *testing.T, r *trial, sections []txtar.File) {
 	}
 }
 
+func TestDatabaseLeftInATransactionIsUnlocked(t *testing.T) {
+	r := py(t, `
+import sqlite3
+sqlite3.kept = db = sqlite3.connect("a.db", timeout=0)
+db.execute("create table if not exists t(n)")
+print(db.execute("select count(*) from t").fetchone())
+db.execute("insert into t values(1)")`)
+	r.run().prints(t, "(0,)\n")
+	r.run().prints(t, "(0,)\n")
+}
+
 // echoTools has a tool "echo", and an http_request that answers with the request.
 func echoTools(_ context.Context, tool string, args json.RawMessage) (json.RawMessage, error) {
 	var request map[string]any

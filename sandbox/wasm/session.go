@@ -62,21 +62,21 @@ func (s *session) end(request wire.Request) (exitCode int, err error) {
 func (s *session) serve(ctx context.Context, request wire.Request) error {
 	switch request.Op {
 	case wire.Call:
-		return s.send(s.untimed(func() wire.Reply { return s.call(ctx, request) }), nil)
+		start := time.Now()
+		reply := s.call(ctx, request)
+		s.extend(time.Since(start)) // the clock stands still for a tool, which may wait for the owner
+		return s.send(reply, nil)
 	case wire.Stdin:
-		return s.send(s.untimed(func() wire.Reply { return s.input(ctx, request.Number) }), nil)
+		reply, err := s.input(request.Number)
+		if err != nil {
+			return err
+		}
+		return s.send(reply, nil)
 	case wire.Zone:
 		return s.send(zone(request.Name), nil)
 	default:
 		return s.serveFile(request)
 	}
-}
-
-// untimed stops the run's clock while it waits for a tool or the owner.
-func (s *session) untimed(wait func() wire.Reply) wire.Reply {
-	start := time.Now()
-	defer func() { s.extend(time.Since(start)) }()
-	return wait()
 }
 
 // extend moves the time limit, which ends any read or write that passes it.
@@ -99,10 +99,10 @@ func (s *session) call(ctx context.Context, request wire.Request) wire.Reply {
 	return wire.Reply{Data: value}
 }
 
-// input gives up when ctx ends, since a reader cannot be interrupted.
-func (s *session) input(ctx context.Context, size int64) wire.Reply {
+// input leaves the read behind when the run ends, since a reader cannot be interrupted.
+func (s *session) input(size int64) (wire.Reply, error) {
 	if s.job.Stdin == nil || size <= 0 {
-		return wire.Reply{}
+		return wire.Reply{}, nil
 	}
 	read := make(chan wire.Reply, 1)
 	go func() {
@@ -116,9 +116,11 @@ func (s *session) input(ctx context.Context, size int64) wire.Reply {
 	}()
 	select {
 	case reply := <-read:
-		return reply
-	case <-ctx.Done():
-		return wire.Reply{Errno: uint16(syscall.EIO)}
+		return reply, nil
+	case <-time.After(time.Until(s.deadline)):
+		return wire.Reply{}, fmt.Errorf("%w while it waited for input", timeError(s.job.Limits))
+	case <-s.Ended():
+		return wire.Reply{}, errGone
 	}
 }
 

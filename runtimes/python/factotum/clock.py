@@ -4,6 +4,7 @@ import calendar
 import gc
 import io
 import math
+import re
 import sys
 import time
 import zoneinfo
@@ -20,6 +21,10 @@ native_timestamp = datetime.timestamp
 native_astimezone = datetime.astimezone
 native_asctime = time.asctime
 native_strftime = time.strftime
+
+NO_LIST = "this sandbox cannot list zones: ask for one by name"
+DIRECTIVE = re.compile(r"%([-_0^]?)(.?)", re.DOTALL)
+ZONED = re.compile("%[zZs]")
 
 
 def load(key: str) -> io.BytesIO:
@@ -80,11 +85,30 @@ def mktime(fields: Sequence[int]) -> float:
 
 def strftime(pattern: str, fields: Any = None) -> str:
     fields = localtime() if fields is None else fields
-    if getattr(fields, "tm_gmtoff", None) is not None:
-        hours, minutes = divmod(abs(fields.tm_gmtoff) // 60, 60)
-        offset = f"{'-' if fields.tm_gmtoff < 0 else '+'}{hours:02}{minutes:02}"
-        pattern = "%%".join(part.replace("%z", offset).replace("%Z", fields.tm_zone) for part in pattern.split("%%"))
-    return native_strftime(pattern, fields)
+    # The C library returns nothing at all for a pattern with one directive that it does not know.
+    text = "" if ZONED.search(pattern) else native_strftime(pattern, fields)
+    return text or DIRECTIVE.sub(lambda found: directive(found[1], found[2], fields), pattern)
+
+
+def directive(flag: str, letter: str, fields: Any) -> str:
+    """Expand one directive of strftime as Linux does."""
+    offset: int | None = getattr(fields, "tm_gmtoff", None)
+    if flag == "^":
+        return directive("", letter, fields).upper()
+    match letter:
+        case "z" if offset is not None:
+            return "{}{:02}{:02}".format("-" if offset < 0 else "+", *divmod(abs(offset) // 60, 60))
+        case "Z" if offset is not None:
+            return fields.tm_zone
+        case "s":
+            return str(int(mktime(fields)))
+        case "P":
+            return native_strftime("%p", fields).lower()
+        case "k" | "l":
+            return directive(flag or "_", "H" if letter == "k" else "I", fields)
+        case _:
+            pattern = f"%{flag}{letter}"
+            return native_strftime(pattern, fields) or ("" if letter in ("z", "Z") else pattern)
 
 
 def asctime(fields: Any = None) -> str:
@@ -101,13 +125,13 @@ def constant(name: str) -> object:
         raise AttributeError(f"module 'time' has no attribute {name!r}")
     seasons = [localtime(calendar.timegm((time.gmtime().tm_year, month, 1, 0, 0, 0))) for month in (1, 7)]
     winter, summer = sorted(seasons, key=lambda season: season.tm_gmtoff)
-    vars(time).update(
+    time.__dict__.update(
         timezone=-winter.tm_gmtoff,
         altzone=-summer.tm_gmtoff,
         daylight=int(winter.tm_gmtoff != summer.tm_gmtoff),
         tzname=(winter.tm_zone, summer.tm_zone),
     )
-    return vars(time)[name]
+    return time.__dict__[name]
 
 
 def amend(kind: type, **methods: object) -> None:
@@ -119,13 +143,14 @@ def amend(kind: type, **methods: object) -> None:
 def install() -> None:
     zoneinfo.reset_tzpath(())
     vars(sys.modules["zoneinfo._common"])["load_tzdata"] = load
-    zoneinfo.available_timezones = missing.refuse(NotImplementedError, "this sandbox cannot list zones: ask for one by name")
+    zoneinfo.available_timezones = missing.refuse(NotImplementedError, NO_LIST)
     amend(date, fromtimestamp=classmethod(date_fromtimestamp))
-    amend(
-        datetime, now=classmethod(now), fromtimestamp=classmethod(fromtimestamp), timestamp=timestamp, astimezone=astimezone
-    )
+    amend(datetime, now=classmethod(now), fromtimestamp=classmethod(fromtimestamp))
+    amend(datetime, timestamp=timestamp, astimezone=astimezone)
     for name in ("timezone", "altzone", "daylight", "tzname"):
-        vars(time).pop(name, None)
-    vars(time).update(
+        time.__dict__.pop(name, None)
+    time.__dict__.update(
         localtime=localtime, mktime=mktime, strftime=strftime, asctime=asctime, ctime=ctime, __getattr__=constant
     )
+    # WASI has no clock of processor time. This one, too, starts with the run.
+    time.__dict__.update(process_time=time.monotonic, process_time_ns=time.monotonic_ns)

@@ -1,9 +1,33 @@
-"""An asyncio event loop for a world with timers, but no sockets or threads."""
+"""An event loop and an executor for a world with timers, but no sockets or threads."""
 
 import asyncio
+import concurrent.futures
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any
+
+
+class Executor(concurrent.futures.Executor):
+    """Stands in for the pools of threads and processes, and does each piece of work as it is submitted."""
+
+    def __init__(
+        self,
+        max_workers: int | None = None,
+        thread_name_prefix: str = "",
+        initializer: Callable[..., object] | None = None,
+        initargs: tuple[object, ...] = (),
+    ) -> None:
+        if initializer:
+            initializer(*initargs)
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future = Future[Any]()
+        try:
+            future.set_result(fn(*args, **kwargs))
+        except Exception as error:
+            future.set_exception(error)
+        return future
 
 
 class Selector:
@@ -21,20 +45,20 @@ class Loop(asyncio.BaseEventLoop):
 
     _selector = Selector()
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._default_executor = Executor()
+
     def _process_events(self, _: None) -> None:
         pass
 
     def _write_to_self(self) -> None:
         pass
 
-    def run_in_executor(self, executor: Any, func: Callable[..., Any], *args: Any) -> asyncio.Future[Any]:  # pyright: ignore[reportIncompatibleMethodOverride]
-        future = self.create_future()
-        try:
-            future.set_result(func(*args))
-        except Exception as error:
-            future.set_exception(error)
-        return future
+    async def shutdown_default_executor(self, timeout: float | None = None) -> None:
+        pass
 
 
 def install() -> None:
+    concurrent.futures.__dict__.update(ThreadPoolExecutor=Executor, ProcessPoolExecutor=Executor)
     asyncio.DefaultEventLoopPolicy._loop_factory = Loop  # pyright: ignore[reportAttributeAccessIssue]

@@ -1,7 +1,9 @@
 """Errors that say what the sandbox lacks, and what to use instead."""
 
+import http.client
 import os
 import socket
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -23,6 +25,11 @@ ALTERNATIVES = {
     "pytz dateutil": "datetime and zoneinfo",
     "openpyxl docx": "zipfile and xml.etree",
     "matplotlib": "SVG text",
+    "multiprocessing": "a plain loop",
+}
+DATABASE_HINTS = {
+    "file is not a database": "or it is in WAL mode, which this sandbox's SQLite cannot open",
+    "database is locked": "if an earlier run was stopped, remove the folder NAME.lock beside the database",
 }
 
 
@@ -47,7 +54,9 @@ class ToolsImporter:
 
 
 def explain(error: BaseException) -> None:
-    """Add a hint to a failed import."""
+    """Add a hint to an error whose cause may be the sandbox."""
+    if isinstance(error, sqlite3.DatabaseError) and str(error) in DATABASE_HINTS:
+        error.args = (f"{error} ({DATABASE_HINTS[str(error)]})",)
     if isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
         hint = "this sandbox has only the standard library, and no pip"
         if error.name.lstrip("_") in sys.stdlib_module_names:
@@ -65,6 +74,7 @@ def install() -> None:
         (subprocess.Popen, "__init__", no_processes),
         (socket, "create_connection getaddrinfo gethostbyname", no_sockets),
         (socket.socket, "__init__", no_sockets),
+        (http.client, "HTTPSConnection", no_sockets),
         (threading.Thread, "start", refuse(RuntimeError, NO_THREADS)),
     ):
         for name in names.split():

@@ -9,6 +9,7 @@ import io
 import linecache
 import os
 import random
+import sqlite3
 import sys
 import traceback
 import zipfile
@@ -21,7 +22,8 @@ from . import host, missing
 MAIN = ModuleType("__main__")
 RANDOM: random.Random = vars(random)["_inst"]
 STREAMS = (sys.stdout, sys.stderr)
-OURS = "<factotum"
+# How the file names of our own code and of the standard library start.
+HIDDEN = ("<factotum", "<frozen ", os.path.dirname(traceback.format_exc.__code__.co_filename))
 native_print = print
 
 
@@ -76,7 +78,7 @@ def compile_script(name: str, source: bytes) -> CodeType:
 
 def theirs(trace: TracebackType | None) -> TracebackType | None:
     """Skip the frames that led to the script."""
-    while trace and trace.tb_frame.f_code.co_filename.startswith(OURS):
+    while trace and trace.tb_frame.f_code.co_filename.startswith(HIDDEN):
         trace = trace.tb_next
     return trace
 
@@ -98,20 +100,20 @@ def release(names: dict[str, Any]) -> None:
 
 def close_files() -> None:
     """Close the files still open, each wrapper before the file that it writes to."""
-    layers = {io.TextIOWrapper: 0, io.BufferedWriter: 2, io.BufferedRandom: 2, io.FileIO: 3}
-    kinds = (vars(_io)["_IOBase"], zipfile.ZipFile)
+    layers: dict[type, int] = {io.TextIOWrapper: 0, io.BufferedWriter: 2, io.BufferedRandom: 2, io.FileIO: 3}
+    kinds = (vars(_io)["_IOBase"], zipfile.ZipFile, sqlite3.Connection)
     files: list[Any] = [item for item in gc.get_objects() if issubclass(type(item), kinds)]
-    for file in sorted(files, key=lambda file: layers.get(type(file), 1)):
+    for file in sorted(files, key=lambda file: layers.get(file.__class__, 1)):
         with suppress(Exception):
             file.close()
 
 
 def install() -> None:
-    """Give scripts a main module of their own, and tracebacks without our frames."""
+    """Give scripts a main module of their own, and tracebacks with only their own frames."""
     format_frame = traceback.StackSummary.format_frame_summary
 
     def format_theirs(self: traceback.StackSummary, frame: traceback.FrameSummary) -> str | None:
-        return None if frame.filename.startswith(OURS) else format_frame(self, frame)
+        return None if frame.filename.startswith(HIDDEN) else format_frame(self, frame)
 
     # The built-in hook reads source lines from files, and the script is not one.
     def print_exception(_: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
@@ -120,7 +122,7 @@ def install() -> None:
     traceback.StackSummary.format_frame_summary = format_theirs  # pyright: ignore[reportAttributeAccessIssue]
     sys.excepthook = print_exception
     print_whole.__name__ = print_whole.__qualname__ = "print"
-    vars(builtins)["print"] = print_whole
+    builtins.__dict__["print"] = print_whole
     sys.modules["__main__"] = MAIN
     vars(MAIN)["__builtins__"] = builtins
     os.chdir("/workspace")

@@ -8,7 +8,7 @@ import tempfile
 import time
 from importlib import import_module
 
-from . import clock, host, loop, missing, script, tools, web
+from . import archives, clock, host, loop, missing, script, tools, web
 
 PRELOADED = """
     argparse array base64 bisect calendar collections configparser contextlib copy csv dataclasses decimal
@@ -27,9 +27,9 @@ def take() -> None:
     """Prepare the interpreter, and hand it to the worker."""
     for name in PRELOADED:
         import_module(name)
-    for part in (clock, loop, missing, script, web):
+    for part in (archives, clock, loop, missing, script, web):
         part.install()
-    vars(builtins)["tools"] = tools.TOOLS
+    builtins.__dict__["tools"] = tools.TOOLS
     tempfile.tempdir = "/tmp"
     # The workspace comes last, so that it is listed only for what the standard library lacks.
     sys.path.append("/workspace")

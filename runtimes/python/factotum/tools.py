@@ -40,14 +40,10 @@ class Tools(ModuleType):
         if name.startswith("_"):
             raise AttributeError(name)
 
-        def use(*given: object, **named: object) -> Any:
-            match given:
-                case ():
-                    return call(name, named)
-                case (dict() as arguments,):  # pyright: ignore[reportUnknownVariableType]
-                    return call(name, {**arguments, **named})
-                case _:
-                    raise TypeError(f"tools.{name}() takes keyword arguments, as in tools.read_file(path='a.txt')")
+        def use(*given: Any, **named: object) -> Any:
+            if [type(value) for value in given] not in ([], [dict]):
+                raise TypeError(f"tools.{name}() takes keyword arguments, as in tools.read_file(path='a.txt')")
+            return call(name, dict(*given, **named))
 
         return use
 

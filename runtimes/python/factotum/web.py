@@ -20,7 +20,8 @@ class Response(addinfourl):
         headers = HTTPMessage()
         for name, text in dict[str, str](value.get("headers") or {}).items():
             headers[name] = text
-        super().__init__(io.BytesIO(base64.b64decode(value.get("body_base64") or "")), headers, value["url"], value["status"])
+        content = io.BytesIO(base64.b64decode(value.get("body_base64") or ""))
+        super().__init__(content, headers, value["url"], value["status"])
         self.reason = self.msg = responses.get(value["status"], "")
 
     def getheader(self, name: str, default: str | None = None) -> str | None:
@@ -74,4 +75,4 @@ def body(data: Any) -> bytes:
 
 
 def install() -> None:
-    vars(urllib.request).update(HTTPHandler=Handler, HTTPSHandler=Handler)
+    urllib.request.__dict__.update(HTTPHandler=Handler, HTTPSHandler=Handler)

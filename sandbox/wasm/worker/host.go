@@ -14,6 +14,7 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
+	"golang.org/x/text/collate"
 
 	"github.com/factotum/factotum/sandbox/wasm/wire"
 )
@@ -36,6 +37,9 @@ type run struct {
 	started time.Time
 	status  int64
 	local   *time.Location
+
+	order    *collate.Collator
+	orderTag string
 
 	descriptors, lastFD uint32 // how many the guest has open, and the highest yet
 	files               map[*file]bool

@@ -1,15 +1,22 @@
 package worker
 
 import (
+	"crypto/md5"
 	"crypto/rand"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha512"
 	"encoding/json"
 	"errors"
+	"hash"
 	"io/fs"
 	"strings"
 	"time"
 
 	"github.com/tetratelabs/wazero/sys"
+	"golang.org/x/text/collate"
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/language"
 
 	"github.com/factotum/factotum/runtimes"
 	"github.com/factotum/factotum/sandbox/wasm/wire"
@@ -51,6 +58,10 @@ func (j *javascript) hostCall(stack []uint64) value {
 		return j.newBytes(j.bytes(a))
 	case "decode":
 		return j.decode(j.bytes(a), j.text(b))
+	case "hash":
+		return j.hash(j.text(a), j.bytes(b))
+	case "collate":
+		return j.newNumber(j.collator(j.text(c)).Compare(j.bytes(a), j.bytes(b)))
 	case "call":
 		result, failure := j.call(j.text(a), j.bytes(b))
 		if failure != "" {
@@ -96,6 +107,26 @@ func (j *javascript) decode(data []byte, label string) value {
 		return j.throw(err.Error())
 	}
 	return j.newString(data)
+}
+
+var hashes = map[string]func() hash.Hash{"md5": md5.New, "sha1": sha1.New, "sha256": sha256.New, "sha384": sha512.New384, "sha512": sha512.New}
+
+func (j *javascript) hash(algorithm string, data []byte) value {
+	start, ok := hashes[algorithm]
+	if !ok {
+		return j.throw("this sandbox has only the hashes md5, sha1, sha256, sha384 and sha512")
+	}
+	digest := start()
+	digest.Write(data)
+	return j.newBytes(digest.Sum(nil))
+}
+
+// collator keeps the last one, since a sort asks for the same at every step.
+func (h *host) collator(tag string) *collate.Collator {
+	if h.order == nil || h.orderTag != tag {
+		h.order, h.orderTag = collate.New(language.Make(tag)), tag
+	}
+	return h.order
 }
 
 func (j *javascript) newJSON(v any) value {

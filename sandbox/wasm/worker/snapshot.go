@@ -15,7 +15,7 @@ import (
 )
 
 // Format must change whenever a change in this package makes old snapshots unfit.
-const Format = 1
+const Format = 2
 
 // The files of a snapshot.
 const (
@@ -41,6 +41,7 @@ type interpreter interface {
 // global of either interpreter, and neither changes its table.
 type state struct {
 	StackPointer uint64
+	StackEnd     uint64 // the lowest address of a stack that was moved
 	Entry        []uint64
 	Size         uint32 // of the image
 }
@@ -99,11 +100,16 @@ func (h *host) makeSnapshot(setup Setup) error {
 	if err != nil {
 		return err
 	}
-	entry, err := g.boot(g.module, setup.Packages)
-	if err != nil {
+	if g.Entry, err = g.boot(g.module, setup.Packages); err != nil {
 		return err
 	}
-	saved, err := json.Marshal(state{StackPointer: g.stack.Get(), Entry: entry, Size: g.module.Memory().Size()})
+	if setup.Language == sandbox.Python {
+		if err := g.deepenStack(); err != nil {
+			return err
+		}
+	}
+	g.StackPointer, g.Size = g.stack.Get(), g.module.Memory().Size()
+	saved, err := json.Marshal(g.state)
 	if err != nil {
 		return err
 	}
@@ -161,7 +167,3 @@ func (g *guest) rewind() error {
 	}
 	return nil
 }
-
-// overflowed reports whether the stack, which grows down to address zero, has
-// passed it.
-func (g *guest) overflowed() bool { return int32(g.stack.Get()) < 0 }

@@ -33,9 +33,10 @@ type pageMap struct {
 	offset  int64
 	entries []byte
 	found   []int
+	faults  int64 // of the process, when found was filled
 }
 
-// openPageMap returns nil unless the kernel is seen to report a write.
+// openPageMap returns nil unless the kernel is seen to count and report a write.
 func openPageMap(region []byte) *pageMap {
 	file, err := os.Open("/proc/self/pagemap")
 	if err != nil {
@@ -46,22 +47,38 @@ func openPageMap(region []byte) *pageMap {
 		file: file, entries: make([]byte, len(region)/size*8),
 		offset: int64(uintptr(unsafe.Pointer(&region[0]))) / int64(size) * 8,
 	}
+	before := pageFaults()
 	region[0]++
+	counted := pageFaults() > before
 	found, err := p.private()
 	region[0]--
-	if err != nil || !slices.Equal(found, []int{0}) {
+	if err != nil || !counted || !slices.Equal(found, []int{0}) {
 		file.Close()
 		return nil
 	}
 	return p
 }
 
+func pageFaults() int64 {
+	var usage unix.Rusage
+	if err := unix.Getrusage(unix.RUSAGE_SELF, &usage); err != nil {
+		panic(err) // it fails only for bad arguments
+	}
+	return usage.Minflt + usage.Majflt
+}
+
+// private lists the pages. Asking the kernel takes as long as a small run, and
+// is needless unless there has been a fault, as the first write to a page is.
 func (p *pageMap) private() ([]int, error) {
 	const present, swapped, ofFile = 1 << 63, 1 << 62, 1 << 61
+	faults := pageFaults()
+	if faults == p.faults {
+		return p.found, nil
+	}
 	if _, err := p.file.ReadAt(p.entries, p.offset); err != nil {
 		return nil, err
 	}
-	p.found = p.found[:0]
+	p.found, p.faults = p.found[:0], faults
 	for page := range len(p.entries) / 8 {
 		if entry := binary.NativeEndian.Uint64(p.entries[page*8:]); entry&(present|swapped) != 0 && entry&ofFile == 0 {
 			p.found = append(p.found, page)

@@ -39,8 +39,7 @@ func Main([]string) error {
 	if err := link.in.Read(&setup); err != nil {
 		return err
 	}
-	// The broker keeps the end of standard error, which should be the cause.
-	debug.SetTraceback("none")
+	debug.SetTraceback("none") // the broker shows standard error to the owner
 	volunteer()
 	h := &host{link: link}
 	switch {
@@ -124,7 +123,7 @@ func (h *host) end(err error, overflowed bool) {
 	switch {
 	case h.memory.refused && (err != nil || h.status != 0):
 		h.stop(wire.OutOfMemory, "")
-	case err != nil && (overflowed || strings.Contains(err.Error(), "stack overflow")):
+	case overflowed || (err != nil && strings.Contains(err.Error(), "stack overflow")):
 		h.stop(wire.OutOfStack, "")
 	case err != nil:
 		cause, _, _ := strings.Cut(err.Error(), "\n")
