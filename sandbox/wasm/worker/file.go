@@ -93,7 +93,10 @@ func (f *file) Write(p []byte) (int, exsys.Errno) {
 }
 
 func (f *file) Pwrite(p []byte, at int64) (int, exsys.Errno) {
-	return f.write(len(p), at, func() (int, error) { return f.os.WriteAt(p, at) })
+	return f.write(len(p), at, func() (int, error) {
+		n, err := unix.Pwrite(f.fd, p, at) // WriteAt refuses a file that is open for appending
+		return max(0, n), err
+	})
 }
 
 // write charges for the file's growth, holes included, before it happens.

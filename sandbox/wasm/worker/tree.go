@@ -138,7 +138,7 @@ func (t *tree) remove(name string, wantFolder bool) exsys.Errno {
 	switch {
 	case errno != 0:
 		return errno
-	case wantFolder && !stat.Mode.IsDir():
+	case (wantFolder || strings.HasSuffix(name, "/")) && !stat.Mode.IsDir():
 		return exsys.ENOTDIR
 	case !wantFolder && stat.Mode.IsDir():
 		return exsys.EISDIR
