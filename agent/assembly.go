@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/openai/openai-go/v3"
@@ -68,8 +69,7 @@ func (a *assembly) addCall(piece openai.ChatCompletionChunkChoiceDeltaToolCall) 
 // continued returns the call that a piece belongs to, or nil if it starts one:
 // it has a new index, a new id, or a name after arguments that are complete.
 func (a *assembly) continued(piece openai.ChatCompletionChunkChoiceDeltaToolCall) *partialCall {
-	for i := len(a.calls) - 1; i >= 0; i-- {
-		call := a.calls[i]
+	for _, call := range slices.Backward(a.calls) {
 		if call.index != piece.Index {
 			continue
 		}

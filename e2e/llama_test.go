@@ -4,12 +4,13 @@ package e2e
 
 import (
 	"bytes"
-	"encoding/binary"
+	encoding "encoding/binary"
 	"fmt"
 	"net"
 	"net/http"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/factotum/factotum/appliance/api"
@@ -89,7 +90,7 @@ const chatTemplate = `{%- if tools %}{{- '<|im_start|>system\n<tools>' }}{%- for
 func tinyModel() []byte {
 	const width, seen = 32, 31 // the embedding's size, and its dimension for "a tool has responded"
 	call := []string{"<tool_call>", "\n{\"name\": \"run_python\", ", `"arguments": {"code": "pri`, `nt(6 * `, `7)"}}`, "\n</tool_call>"}
-	words := append(call, "Finished.", "<tool_response>", "<|im_end|>", "<|im_start|>", "<unk>", "<s>")
+	words := slices.Concat(call, []string{"Finished.", "<tool_response>", "<|im_end|>", "<|im_start|>", "<unk>", "<s>"})
 	finished, response, end := len(call), len(call)+1, len(call)+2
 	kinds := append(bytes.Repeat([]byte{4}, end), 3, 3, 2, 3) // user-defined, control, unknown
 	tokens := words
@@ -152,7 +153,7 @@ func (g *gguf) put(values ...any) {
 	for _, value := range values {
 		if text, ok := value.(string); ok {
 			g.put(uint64(len(text)), []byte(text))
-		} else if err := binary.Write(g, binary.LittleEndian, value); err != nil {
+		} else if err := encoding.Write(g, encoding.LittleEndian, value); err != nil {
 			panic(err)
 		}
 	}

@@ -1,0 +1,50 @@
+export CGO_ENABLED := 0
+
+CHECKERS := .ci/node_modules/.bin
+GOLANGCI := bin/golangci-lint-2.12.2
+LLAMA    := $(CURDIR)/bin/llama
+
+.PHONY: build run demo test lint cross test-llama bench
+
+build:
+	go build -o bin/factotum ./appliance/cmd/factotum
+
+run: build
+	bin/factotum serve --open
+
+demo: build
+	go run ./examples/demo
+
+test: lint cross e2e/node_modules
+	.ci/packages chromium git
+	go test -timeout 15m ./...
+
+lint: $(GOLANGCI) .ci/node_modules
+	.ci/packages flake8
+	$(GOLANGCI) run --build-tags llama
+	git ls-files '*.py' | xargs /usr/bin/flake8 --max-line-length 120
+	git ls-files '*.js' | xargs $(CHECKERS)/oxlint --deny-warnings
+	$(CHECKERS)/pyright -p runtimes/python
+	$(CHECKERS)/tsc -p runtimes/javascript
+	$(CHECKERS)/tsc -p ui/console/jsconfig.json
+
+cross:
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./appliance/cmd/factotum
+	GOOS=linux GOARCH=arm64 go build -o /dev/null ./appliance/cmd/factotum
+
+# Debian has no llama-server: put one on the PATH, or have micromamba.
+test-llama: export PATH := $(PATH):$(LLAMA)/bin
+test-llama:
+	command -v llama-server || micromamba create -y -q -p $(LLAMA) -c conda-forge 'llama.cpp=*=cpu*'
+	go test -tags llama -run Llama ./e2e
+
+bench: build
+	go run ./bench $(BENCH)
+
+$(GOLANGCI):
+	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+	mv bin/golangci-lint $@
+
+%/node_modules: %/package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund --prefix $*
+	touch $@
