@@ -7,6 +7,7 @@ import builtins
 import gc
 import io
 import linecache
+import logging
 import os
 import random
 import sqlite3
@@ -20,19 +21,22 @@ from typing import Any
 from . import host, missing
 
 MAIN = ModuleType("__main__")
+vars(MAIN).update(__builtins__=builtins, __file__="")
+GIVEN_NAMES = len(vars(MAIN))
 RANDOM: random.Random = vars(random)["_inst"]
 STREAMS = (sys.stdout, sys.stderr)
 # How the file names of our own code and of the standard library start.
 HIDDEN = ("<factotum", "<frozen ", os.path.dirname(traceback.format_exc.__code__.co_filename))
 native_print = print
+run_exit_functions = vars(atexit)["_run_exitfuncs"]
 
 
-def run() -> None:
+def run(source: bytes | None = None) -> None:
     """Run the worker's current job. The worker calls this on a fresh copy of the snapshot."""
     _random.Random.seed(RANDOM, int.from_bytes(os.urandom(16)))
     sys.argv = host.ask(host.ARGUMENTS).decode(errors="surrogateescape").split("\0")
-    status = execute(sys.argv[0] or "main.py", host.ask(host.SOURCE))
-    vars(atexit)["_run_exitfuncs"]()
+    status = execute(sys.argv[0] or "main.py", source or host.ask(host.SOURCE))
+    run_exit_functions()
     release(vars(MAIN))
     if host.ask(host.EXIT, b"%d" % (status & 0xFF)):
         close_files()
@@ -45,8 +49,8 @@ def run() -> None:
 def execute(name: str, source: bytes) -> int:
     """Run the source as the main module, and return its exit status."""
     MAIN.__file__ = name
-    lines = source.removeprefix(b"\xef\xbb\xbf").splitlines()
-    linecache.cache[name] = (len(source), None, [line.decode(errors="replace") + "\n" for line in lines], name)
+    lines = source.decode(errors="replace").removeprefix("\ufeff")
+    linecache.cache[name] = (len(source), None, io.StringIO(lines, None).readlines(), name)
     try:
         exec(compile_script(name, source), vars(MAIN))
     except SystemExit as end:
@@ -93,8 +97,8 @@ def print_whole(*values: object, sep: Any = " ", end: Any = "\n", file: Any = No
 
 def release(names: dict[str, Any]) -> None:
     """Drop the script's globals, latest first, so that finalizers still find what they use."""
-    for name in reversed([*names]):
-        if not name.startswith("__") and not isinstance(names.get(name), ModuleType):
+    for name in [*names][:GIVEN_NAMES - 1:-1]:
+        if not isinstance(names.get(name), ModuleType):
             names.pop(name, None)
 
 
@@ -124,14 +128,15 @@ def install() -> None:
     print_whole.__name__ = print_whole.__qualname__ = "print"
     builtins.__dict__["print"] = print_whole
     sys.modules["__main__"] = MAIN
-    vars(MAIN)["__builtins__"] = builtins
     os.chdir("/workspace")
 
 
 def rehearse() -> None:
     """Have the compiler set itself up, and the interpreter specialise the code above."""
     for _ in range(20):
-        execute("main.py", b"import math\nfor i in range(2): text = f'{i + 1.5}'")
-        release(vars(MAIN))
+        run(b"import math\nfor i in range(2): text = f'{i + 1.5}'; print(end='')")
     del vars(MAIN)["math"]
     linecache.clearcache()
+    # That used up the one exit function, which need not visit logging's handler of last resort in every run.
+    logging.__dict__["_handlerList"].clear()
+    atexit.register(logging.shutdown)
