@@ -47,8 +47,8 @@ func (f *differ) diff(name string, before, after side) (diff, note string) {
 		return "", "no diff, since the review is already long"
 	}
 	f.input -= cost
-	old, err1 := before.text(limit)
-	current, err2 := after.text(limit)
+	old, oldForm, err1 := before.text(limit)
+	current, form, err2 := after.text(limit)
 	if err := errors.Join(err1, err2); errors.Is(err, errBinary) {
 		return "", "binary"
 	} else if err != nil {
@@ -63,33 +63,47 @@ func (f *differ) diff(name string, before, after side) (diff, note string) {
 		diff, note = cut(diff, fileOutput/4), "the diff shows only the start of the file"
 	case len(diff) > fileOutput && limit == fileInput:
 		diff, note = cut(shortenRuns(diff), fileOutput), "the diff is shortened"
-	case diff == "" && before.Size != after.Size && limit == fileInput:
-		note = "only the text's encoding changes"
+	}
+	if before.IsFile() && after.IsFile() {
+		note = joinNotes(unseen(old, current, oldForm.Mark != form.Mark), note)
 	}
 	f.output -= int64(len(diff))
 	return strings.ToValidUTF8(diff, "\uFFFD"), note
 }
 
+// unseen tells of the changes that do not show in a diff.
+func unseen(old, current string, recoded bool) string {
+	switch crlf := strings.Contains(current, "\r\n"); {
+	case recoded:
+		return "the text's encoding changes"
+	case crlf == strings.Contains(old, "\r\n") || !strings.Contains(old, "\n") || !strings.Contains(current, "\n"):
+		return ""
+	case crlf:
+		return "line endings become CRLF"
+	}
+	return "line endings become LF"
+}
+
 var errBinary = errors.New("binary")
 
-func (s side) text(limit int64) (string, error) {
+func (s side) text(limit int64) (decoded string, form text.Form, err error) {
 	if !s.IsFile() {
-		return "", nil
+		return "", form, nil
 	}
 	f, err := nolink.OpenFile(s.at, os.O_RDONLY, 0)
 	if err != nil {
-		return "", err
+		return "", form, err
 	}
 	defer f.Close()
 	data := make([]byte, min(s.Size, limit))
 	if _, err := io.ReadFull(f, data); err != nil {
-		return "", err
+		return "", form, err
 	}
-	decoded, _, ok := text.Decode(data)
+	decoded, form, ok := text.Decode(data)
 	if !ok {
-		return "", errBinary
+		return "", form, errBinary
 	}
-	return decoded, nil
+	return decoded, form, nil
 }
 
 // shortenRuns keeps the start of each block of added or removed lines, so that

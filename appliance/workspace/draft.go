@@ -68,7 +68,8 @@ func (d *Draft) hidden(key string) bool {
 	if strings.EqualFold(first, scratchParent) && taskID.MatchString(second) && !d.inScratch(key) {
 		return true
 	}
-	return strings.HasPrefix(path.Base(key), swap.Prefix) || within(key, d.w.state) || d.w.blacklisted(d.w.abs(key))
+	abs := d.w.abs(key)
+	return strings.HasPrefix(path.Base(key), swap.Prefix) || within(abs, d.w.state) || d.w.blacklisted(abs)
 }
 
 // begin makes the draft's folders, ahead of its first write.
@@ -92,24 +93,25 @@ func (d *Draft) begin() error {
 func (d *Draft) Discard() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.written {
+	logged, written, discarded := d.logged, d.written, d.dir+discardedSuffix
+	if logged {
 		// Half a draft could pass for a whole one, so it goes in one step.
-		if err := errors.Join(os.RemoveAll(d.dir+discardedSuffix), os.Rename(d.dir, d.dir+discardedSuffix)); err != nil {
+		if err := errors.Join(os.RemoveAll(discarded), os.Rename(d.dir, discarded)); err != nil {
 			return failed("discard", d.task, err)
 		}
 	}
-	written := d.written
+	d.logged, d.written, d.marks, d.usage = false, false, nil, usage{}
 	d.w.mu.Lock()
 	delete(d.w.drafts, d.task)
-	if d.logged && !written {
-		d.w.litter = append(d.w.litter, d.dir)
-	}
 	d.w.mu.Unlock()
-	d.logged, d.written, d.marks, d.usage = false, false, nil, usage{}
-	if !written {
-		return nil
+	var err error
+	if logged {
+		err = os.RemoveAll(discarded)
 	}
-	return failed("discard", d.task, errors.Join(nolink.RemoveAll(d.own(d.scratch)), os.RemoveAll(d.dir+discardedSuffix)))
+	if written {
+		err = errors.Join(err, nolink.RemoveAll(d.own(d.scratch)))
+	}
+	return failed("discard", d.task, err)
 }
 
 // refusal is an errno with words of its own.

@@ -44,7 +44,6 @@ func (d *Draft) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, err
 		if flag&(os.O_WRONLY|os.O_RDWR|os.O_TRUNC) == 0 && (flag&os.O_CREATE == 0 || e.exists() && flag&os.O_EXCL == 0) {
 			return d.read(e)
 		}
-		d.usage = usage{}
 		return d.openOwn(e, flag, perm)
 	})
 }
@@ -80,7 +79,7 @@ func (d *Draft) Readlink(name string) (string, error) {
 // Mkdir makes a folder.
 func (d *Draft) Mkdir(name string, perm fs.FileMode) error {
 	return d.change("mkdir", name, 0, func(e entry) error {
-		return d.create(e, func(at string) error { return nolink.Mkdir(at, perm.Perm()|0o700) })
+		return d.create(e, func(at string) error { return nolink.Mkdir(at, usable(fs.ModeDir|perm)) })
 	})
 }
 
@@ -125,6 +124,42 @@ func (d *Draft) Chtimes(name string, atime, mtime time.Time) error {
 			return err
 		}
 		return nolink.Chtimes(d.own(e.key), atime, mtime)
+	})
+}
+
+// Chmod sets the permissions of a file or folder. The owner can always read
+// the one and use the other, and the folders that are always there keep theirs.
+func (d *Draft) Chmod(name string, perm fs.FileMode) error {
+	return d.change("chmod", name, followLast, func(e entry) error {
+		if d.fixed(e.key) || e.exists() && e.info.Mode().Perm() == perm.Perm() {
+			return nil
+		}
+		if err := d.copyUp(e); err != nil {
+			return err
+		}
+		return nolink.Chmod(d.own(e.key), usable(e.info.Mode().Type()|perm))
+	})
+}
+
+// Link gives a file a second name. Applying makes two files of them.
+func (d *Draft) Link(from, to string) error {
+	return d.change("link", from, 0, func(source entry) error {
+		target, err := d.resolve(to, 0)
+		if err != nil {
+			return err
+		}
+		if source.exists() && !source.isFile() {
+			return syscall.EPERM
+		}
+		if err := d.copyUp(source); err != nil {
+			return err
+		}
+		return d.create(target, func(at string) error {
+			if err := d.spend(sizeOf(source.info)); err != nil {
+				return err
+			}
+			return nolink.Link(d.own(source.key), at)
+		})
 	})
 }
 

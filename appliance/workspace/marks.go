@@ -12,6 +12,7 @@ import (
 )
 
 // mark is what a draft remembers of a path that the task has read or written.
+// A path that the task itself made needs none.
 type mark struct {
 	// base is what really lay there when the task first did so.
 	base content.Version
@@ -25,13 +26,14 @@ const markFormat = "%q %t %v %v"
 
 func (d *Draft) logFile() string { return path.Join(d.dir, "marks") }
 
-// touch fixes the base of a key, unless it has one.
+// touch fixes the base of a key, unless it has one. The base of a file that the
+// task made stays empty, whatever the owner has put there since.
 func (d *Draft) touch(key string) error {
 	if _, known := d.marks[key]; known || d.inScratch(key) {
 		return nil
 	}
 	base, err := content.Glance(d.w.abs(key))
-	if err != nil {
+	if err != nil || !base.Exists() || d.written && occupied(d.own(key)) {
 		return err
 	}
 	d.remember(key, mark{base: base}) // even if it cannot be logged
@@ -80,7 +82,7 @@ func (d *Draft) beginLog() error {
 	if d.logged {
 		return nil
 	}
-	if err := errors.Join(d.w.clearLitter(), os.MkdirAll(d.dir, 0o700)); err != nil {
+	if err := os.MkdirAll(d.dir, 0o700); err != nil {
 		return err
 	}
 	d.logged = true

@@ -4,9 +4,12 @@ import (
 	"crypto/rand"
 	"errors"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/factotum/factotum/appliance/workspace/content"
 	"github.com/factotum/factotum/appliance/workspace/nolink"
@@ -63,13 +66,16 @@ func (d *Draft) removeAll(top entry) error {
 }
 
 func (d *Draft) drop(e entry) error {
+	if err := d.mayChange(e.key); err != nil {
+		return err
+	}
 	if err := d.begin(); err != nil {
 		return err
 	}
 	if err := d.bury(e.key); err != nil || !e.owned {
 		return err
 	}
-	d.usage = usage{}
+	d.usage.bytes -= cost(e)
 	return nolink.Remove(e.at)
 }
 
@@ -78,6 +84,9 @@ func (d *Draft) drop(e entry) error {
 func (d *Draft) rename(from, to entry) error {
 	if err := d.movable(from); err != nil || from.key == to.key {
 		return err
+	}
+	if from.owned && to.owned && os.SameFile(from.info, to.info) {
+		return nil // two names of one file
 	}
 	if err := d.replaceable(from, to); err != nil {
 		return err
@@ -89,6 +98,9 @@ func (d *Draft) rename(from, to entry) error {
 	moving = slices.DeleteFunc(moving, entry.isSpecial)
 	target := func(key string) string { return to.key + key[len(from.key):] }
 	if err := d.mayMove(moving, target); err != nil {
+		return err
+	}
+	if err := d.mayChange(from.key); err != nil {
 		return err
 	}
 	if err := d.prepare(to); err != nil {
@@ -107,7 +119,7 @@ func (d *Draft) rename(from, to entry) error {
 			return err
 		}
 	}
-	d.usage = usage{}
+	d.usage.bytes -= cost(to)
 	return move(d.own(from.key), d.own(to.key))
 }
 
@@ -138,7 +150,10 @@ func (d *Draft) mayMove(moving []entry, target func(string) string) error {
 		if d.hidden(target(e.key)) {
 			return syscall.EACCES
 		}
-		size += sizeOf(e.info) - ownSize(e)
+		if len(d.own(target(e.key))) >= unix.PathMax { // nothing could review or count it
+			return syscall.ENAMETOOLONG
+		}
+		size += growth(e, sizeOf(e.info))
 	}
 	if err := d.afford(size); err != nil {
 		return err

@@ -48,7 +48,10 @@ func (n Node) Write(r io.Reader) (int64, error) { return n.d.writeFile(n.key, ex
 // Append adds all of data to a file in the draft, or none of it.
 func (n Node) Append(data string) error {
 	return n.d.change("append to", n.key, exact|lenient, func(e entry) error {
-		if err := n.d.afford(int64(len(data)) + sizeOf(e.info) - ownSize(e)); err != nil {
+		if err := writable(e); err != nil {
+			return err
+		}
+		if err := n.d.afford(growth(e, sizeOf(e.info)+int64(len(data)))); err != nil {
 			return err
 		}
 		f, err := n.d.openOwn(e, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)

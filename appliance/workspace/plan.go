@@ -29,6 +29,8 @@ type plan struct {
 	d *Draft
 	// steps holds the keys that change.
 	steps map[string]step
+	// beside holds the names given to the task's side of conflicts.
+	beside map[string]bool
 }
 
 // plan returns the draft's steps, folders before their entries.
@@ -40,7 +42,7 @@ func (d *Draft) plan() ([]step, error) {
 	if err != nil {
 		return nil, failed("review", d.task, err)
 	}
-	p := plan{d, map[string]step{}}
+	p := plan{d, map[string]step{}, map[string]bool{}}
 	for _, key := range slices.Backward(deleted) {
 		if err := p.delete(key); err != nil {
 			return nil, failed("review", key, err)
@@ -114,6 +116,7 @@ func (p plan) put(key string) (err error) {
 	}
 	if why != "" {
 		s.target = swap.Beside(key, p.d.task, s.mine.IsDir(), p.taken)
+		p.beside[s.target] = true
 		s.conflict = fmt.Sprintf("%s, so that stays as it is and the task's version is saved as %s", why, spell(s.target, s.mine))
 	}
 	p.steps[key] = s
@@ -124,8 +127,8 @@ func (p plan) changesNothing(s step) (bool, error) {
 	m := p.d.marks[s.key]
 	switch {
 	case s.mine.IsDir():
-		// Only a folder that the task put in another's place has a mode of its own.
-		return s.theirs.IsDir() && (!m.gone || s.theirs != m.base || s.mine.Mode.Perm() == s.theirs.Mode.Perm()|0o700), nil
+		// If both have changed a folder's mode, the owner's stands.
+		return s.theirs.IsDir() && (s.theirs != m.base || s.mine.Mode.Perm() == usable(s.theirs.Mode)), nil
 	case s.mine == m.base || s.mine == m.copied || s.mine == s.theirs:
 		return true, nil
 	case s.mine.Size != s.theirs.Size:
@@ -154,7 +157,9 @@ func (p plan) obstacle(s step) (string, error) {
 	return "", err
 }
 
-func (p plan) taken(key string) bool { return occupied(p.d.w.abs(key)) || occupied(p.d.own(key)) }
+func (p plan) taken(key string) bool {
+	return p.beside[key] || occupied(p.d.w.abs(key)) || occupied(p.d.own(key))
+}
 
 // sorted leaves out the folders that the owner has removed, and that the draft
 // holds only as parents of files that did not change.
@@ -164,7 +169,7 @@ func (p plan) sorted() []step {
 	var steps []step
 	for _, key := range slices.Backward(keys) {
 		s, m := p.steps[key], p.d.marks[key]
-		if s.mine.IsDir() && m.base.IsDir() && !m.gone && !needed[key] {
+		if s.mine.IsDir() && m.base.IsDir() && !s.theirs.IsDir() && !m.gone && !needed[key] {
 			continue
 		}
 		if s.mine.Exists() {

@@ -9,13 +9,18 @@ import (
 	"github.com/factotum/factotum/appliance/workspace/nolink"
 )
 
-// usage is the size of a draft and its scratch. Programs write to their files
-// directly, so only measuring tells it.
+// entryCost is what a file, link or folder counts for besides its content, so
+// that empty files cannot use up the disk either.
+const entryCost = 4 << 10
+
+// usage is the size of a draft and its scratch. It is a running count, put
+// right from time to time, since programs write to open files directly.
 type usage struct {
 	bytes int64
-	// until is how long bytes may stand in for a new measurement. Without it,
-	// writing many files would take quadratic time.
+	// until is when to measure again. It keeps measuring to a twentieth of the time.
 	until time.Time
+	// held is the size of deleted files that are still open.
+	held int64
 }
 
 // Room returns how many more bytes the draft and the scratch may take.
@@ -26,7 +31,30 @@ func (d *Draft) Room() int64 {
 	return d.room()
 }
 
-func (d *Draft) room() int64 { return max(0, d.w.quota()-d.usage.bytes) }
+// Space returns a quick estimate of Room, and the quota.
+func (d *Draft) Space() (room, quota int64) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.roughRoom(), d.w.quota()
+}
+
+// Spend counts bytes that the caller is about to add to a file that it has
+// open, or fails if they would pass the quota.
+func (d *Draft) Spend(size int64) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.spend(size)
+}
+
+// Hold counts bytes in deleted files that the caller keeps open, and which
+// measuring cannot find. A negative size gives them back.
+func (d *Draft) Hold(size int64) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.usage.held = max(0, d.usage.held+size)
+}
+
+func (d *Draft) room() int64 { return max(0, d.w.quota()-d.usage.bytes-d.usage.held) }
 
 func (d *Draft) roughRoom() int64 {
 	if time.Now().After(d.usage.until) {
@@ -36,24 +64,21 @@ func (d *Draft) roughRoom() int64 {
 }
 
 func (d *Draft) measure() {
-	d.usage = usage{}
+	d.usage.bytes = 0
 	if !d.written {
 		return
 	}
-	start, count := time.Now(), 0
+	start := time.Now()
 	for _, top := range []string{".", "/", d.scratch} {
 		// What cannot be read was not written by the task.
 		_ = d.walkOwn(top, func(key string, _ fs.DirEntry) error {
 			if info, err := nolink.Lstat(d.own(key)); err == nil {
-				d.usage.bytes += sizeOf(info)
+				d.usage.bytes += entryCost + sizeOf(info)
 			}
-			count++
 			return nil
 		})
 	}
-	if count > 64 {
-		d.usage.until = time.Now().Add(20 * time.Since(start))
-	}
+	d.usage.until = time.Now().Add(20 * time.Since(start))
 }
 
 // afford fails if size more bytes would pass the quota.
@@ -85,9 +110,13 @@ func sizeOf(info fs.FileInfo) int64 {
 	return info.Size()
 }
 
-func ownSize(e entry) int64 {
+// cost is what an entry counts for now.
+func cost(e entry) int64 {
 	if !e.owned {
 		return 0
 	}
-	return sizeOf(e.info)
+	return entryCost + sizeOf(e.info)
 }
+
+// growth is what it would add to make an entry the task's own, with a size.
+func growth(e entry, size int64) int64 { return entryCost + size - cost(e) }

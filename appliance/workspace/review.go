@@ -65,8 +65,12 @@ func (d *Draft) show(s step, differ *differ) api.Change {
 		c.Diff, note = differ.diff(c.Path, side{d.w.abs(s.key), s.theirs}, side{d.own(s.key), s.mine})
 		notes = append(notes, note)
 	}
-	c.Note = strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
+	c.Note = joinNotes(notes...)
 	return c
+}
+
+func joinNotes(notes ...string) string {
+	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
 }
 
 func (d *Draft) linkNote(s step) string {
@@ -81,7 +85,7 @@ func (d *Draft) linkNote(s step) string {
 	if s.theirs.IsLink() {
 		notes = append(notes, "was a link to "+s.theirs.Sum)
 	}
-	return strings.Join(notes, "; ")
+	return joinNotes(notes...)
 }
 
 func modeNote(s step) string {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/workspace/content"
 	"github.com/factotum/factotum/appliance/workspace/nolink"
 	"github.com/factotum/factotum/appliance/workspace/swap"
 )
@@ -59,6 +60,9 @@ func (w *Workspace) reverse(r record) ([]swap.Move, error) {
 		if err != nil {
 			return nil, failed("check", m.Path, err)
 		}
+		if !same && w.has(m.Path, m.Old) {
+			continue // the owner has already put it back
+		}
 		inUse := same && m.New.IsDir() && !m.Old.IsDir() && w.holdsMore(m.Path, leaving)
 		if inUse && !m.Old.Exists() {
 			continue // the folder stays, for what was put in it since
@@ -79,6 +83,11 @@ func (w *Workspace) reverse(r record) ([]swap.Move, error) {
 func (w *Workspace) holdsMore(key string, leaving map[string]bool) bool {
 	entries, err := nolink.ReadDir(w.abs(key))
 	return err != nil || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !leaving[path.Join(key, e.Name())] })
+}
+
+func (w *Workspace) has(key string, v content.Version) bool {
+	same, _ := v.IsAt(w.abs(key))
+	return same
 }
 
 func (w *Workspace) isFolder(key string) bool {

@@ -55,7 +55,6 @@ type Workspace struct {
 	mu      sync.Mutex
 	drafts  map[string]*Draft
 	history map[string]record
-	litter  []string // folders of discarded drafts that were only read
 }
 
 // Open makes the workspace if it is missing, and finishes or takes back an
@@ -154,17 +153,7 @@ func (w *Workspace) Sweep(keep func(task string) bool) error {
 			errs = append(errs, nolink.RemoveAll(path.Join(w.root, scratchParent, e.Name())))
 		}
 	}
-	return errors.Join(append(errs, w.clearLitter())...)
-}
-
-func (w *Workspace) clearLitter() (err error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, dir := range w.litter {
-		err = errors.Join(err, os.RemoveAll(dir))
-	}
-	w.litter = nil
-	return err
+	return errors.Join(errs...)
 }
 
 // abs returns where a key really lies.

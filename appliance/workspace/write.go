@@ -9,6 +9,8 @@ import (
 	"path"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/factotum/factotum/appliance/workspace/content"
 	"github.com/factotum/factotum/appliance/workspace/nolink"
 )
@@ -20,17 +22,43 @@ func (d *Draft) prepare(e entry) error {
 	if e.hidden {
 		return syscall.EACCES
 	}
+	if err := d.mayChange(e.key); err != nil {
+		return err
+	}
 	if err := d.ownFolder(path.Dir(e.key)); err != nil {
 		return err
 	}
 	return d.touch(e.key)
 }
 
+// mayChange refuses now what would otherwise make the whole apply fail: a
+// change in a real folder that cannot be written.
+func (d *Draft) mayChange(key string) error {
+	folder := path.Dir(key)
+	err := unix.Access(d.w.abs(folder), unix.W_OK)
+	if (errors.Is(err, syscall.EACCES) || errors.Is(err, syscall.EROFS)) && d.w.isFolder(folder) {
+		return err
+	}
+	return nil
+}
+
+// reserve is prepare for a version of some size, which it counts.
+func (d *Draft) reserve(e entry, size int64) error {
+	if err := d.afford(growth(e, size)); err != nil {
+		return err
+	}
+	if err := d.prepare(e); err != nil {
+		return err
+	}
+	d.usage.bytes += growth(e, size)
+	return nil
+}
+
 func (d *Draft) create(e entry, build func(at string) error) error {
 	if e.exists() {
 		return syscall.EEXIST
 	}
-	if err := d.prepare(e); err != nil {
+	if err := d.reserve(e, 0); err != nil {
 		return err
 	}
 	return build(d.own(e.key))
@@ -68,7 +96,8 @@ func (d *Draft) ownFolder(key string) error {
 	if err := d.touch(key); err != nil {
 		return err
 	}
-	return content.Version{Mode: fs.ModeDir | e.info.Mode().Perm() | 0o700}.Make(d.own(key))
+	d.usage.bytes += entryCost
+	return content.Version{Mode: fs.ModeDir | usable(e.info.Mode())}.Make(d.own(key))
 }
 
 // copyUp gives the task its own copy of an entry, without a folder's entries.
@@ -83,10 +112,7 @@ func (d *Draft) copyUp(e entry) error {
 	case e.isDir():
 		return d.ownFolder(e.key)
 	}
-	if err := d.spend(sizeOf(e.info)); err != nil {
-		return err
-	}
-	if err := d.prepare(e); err != nil {
+	if err := d.reserve(e, sizeOf(e.info)); err != nil {
 		return err
 	}
 	temporary := d.temporary()
@@ -116,18 +142,29 @@ func (d *Draft) openOwn(e entry, flag int, perm fs.FileMode) (*os.File, error) {
 	case e.exists() && flag&exclusive == exclusive:
 		return nil, syscall.EEXIST
 	case !e.exists() && flag&os.O_CREATE != 0:
-		err = d.prepare(e)
+		err = d.reserve(e, 0)
 	case !e.isFile():
 		return nil, needFile(e)
 	case flag&os.O_TRUNC != 0 && !e.owned:
 		err = d.startEmpty(e)
+	case flag&os.O_TRUNC != 0:
+		d.usage.bytes -= sizeOf(e.info)
 	default:
 		err = d.copyUp(e)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return nolink.OpenFile(d.own(e.key), flag, perm|0o400) // the review must be able to read it
+	return nolink.OpenFile(d.own(e.key), flag, usable(perm))
+}
+
+// usable returns the permissions that the task's own file or folder gets when
+// it asks for a mode: the review must be able to read it, and undo to empty it.
+func usable(mode fs.FileMode) fs.FileMode {
+	if mode.IsDir() {
+		return mode.Perm() | 0o700
+	}
+	return mode.Perm() | 0o400
 }
 
 // startEmpty saves copying a file that is about to be truncated.
@@ -135,7 +172,7 @@ func (d *Draft) startEmpty(e entry) error {
 	if e.info.Mode()&0o200 == 0 && os.Geteuid() != 0 {
 		return syscall.EACCES
 	}
-	if err := d.prepare(e); err != nil {
+	if err := d.reserve(e, 0); err != nil {
 		return err
 	}
 	temporary := d.temporary()
@@ -148,7 +185,7 @@ func (d *Draft) startEmpty(e entry) error {
 // install puts a finished file in an entry's place, with the entry's mode.
 func (d *Draft) install(temporary string, e entry) error {
 	if e.exists() {
-		if err := nolink.Chmod(temporary, e.info.Mode().Perm()|0o400); err != nil {
+		if err := nolink.Chmod(temporary, usable(e.info.Mode())); err != nil {
 			return err
 		}
 	}
@@ -161,7 +198,7 @@ func (d *Draft) writeFile(name string, how manner, r io.Reader) (int64, error) {
 		if err := writable(e); err != nil {
 			return 0, err
 		}
-		return d.roughRoom() + ownSize(e), d.begin()
+		return d.roughRoom() - growth(e, 0), d.begin()
 	})
 	if err != nil {
 		return 0, err
@@ -172,7 +209,7 @@ func (d *Draft) writeFile(name string, how manner, r io.Reader) (int64, error) {
 	if err != nil {
 		return 0, failed("write", name, err)
 	}
-	size, err := io.Copy(labelled{f, name}, io.LimitReader(r, max(room, room+1)))
+	size, err := io.Copy(labelled{f, name}, io.LimitReader(r, room+1))
 	if err := errors.Join(err, failed("write", name, f.Close())); err != nil {
 		return 0, err
 	}
@@ -180,10 +217,10 @@ func (d *Draft) writeFile(name string, how manner, r io.Reader) (int64, error) {
 		if size > room {
 			return 0, d.overQuota()
 		}
-		if err := errors.Join(writable(e), d.spend(size-ownSize(e))); err != nil {
+		if err := writable(e); err != nil {
 			return 0, err
 		}
-		if err := d.prepare(e); err != nil {
+		if err := d.reserve(e, size); err != nil {
 			return 0, err
 		}
 		return size, d.install(temporary, e)

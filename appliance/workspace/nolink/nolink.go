@@ -71,12 +71,19 @@ func Readlink(name string) (target string, err error) {
 
 // Mkdir makes a folder.
 func Mkdir(name string, perm fs.FileMode) error {
-	return in(name, func(dir *os.Root, base string) error { return dir.Mkdir(base, perm) })
+	return at(name, func(dir int, base string) error { return unix.Mkdirat(dir, base, uint32(perm.Perm())) })
 }
 
 // Symlink makes a link.
 func Symlink(target, name string) error {
-	return in(name, func(dir *os.Root, base string) error { return dir.Symlink(target, base) })
+	return at(name, func(dir int, base string) error { return unix.Symlinkat(target, dir, base) })
+}
+
+// Link gives a file a second name.
+func Link(from, to string) error {
+	return between(from, to, func(source int, old string, target int, base string) error {
+		return unix.Linkat(source, old, target, base, 0)
+	})
 }
 
 // Chmod sets the mode of a file or folder.
@@ -107,21 +114,25 @@ func RemoveAll(name string) error {
 }
 
 // Rename moves a path, replacing a file or an empty folder.
-func Rename(from, to string) error {
-	source, err := open(path.Dir(from), unix.O_DIRECTORY, 0)
+func Rename(from, to string) error { return between(from, to, unix.Renameat) }
+
+// at calls do with the folder that holds name.
+func at(name string, do func(dir int, base string) error) error {
+	dir, err := open(path.Dir(name), unix.O_DIRECTORY, 0)
 	if err != nil {
 		return err
 	}
-	defer unix.Close(source) //nolint:errcheck // only read
-	target, err := open(path.Dir(to), unix.O_DIRECTORY, 0)
-	if err != nil {
-		return err
-	}
-	defer unix.Close(target) //nolint:errcheck // only read
-	return unix.Renameat(source, path.Base(from), target, path.Base(to))
+	defer unix.Close(dir) //nolint:errcheck // only read
+	return do(dir, path.Base(name))
 }
 
-// in calls do with the folder that holds name.
+func between(from, to string, do func(int, string, int, string) error) error {
+	return at(from, func(source int, old string) error {
+		return at(to, func(target int, base string) error { return do(source, old, target, base) })
+	})
+}
+
+// in is at for what os.Root does better than one system call.
 func in(name string, do func(dir *os.Root, base string) error) error {
 	checked, err := openAny(path.Dir(name), unix.O_DIRECTORY)
 	if err != nil {
