@@ -26,6 +26,9 @@ import (
 // It sends to the given address when it is told to post.
 func repertoire(address string) scripted.Model {
 	note := func(text string) scripted.Reply { return use("write_file", args{"path": "note.txt", "content": text}) }
+	plan := func(first, second string) scripted.Reply {
+		return use("update_plan", args{"steps": []args{{"title": "Read", "status": first}, {"title": "Write", "status": second}}})
+	}
 	look := use("list_files", args{"path": "."})
 	plays := map[string][]scripted.Reply{
 		"Greet me":        {say("Hello, owner.")},
@@ -35,6 +38,7 @@ func repertoire(address string) scripted.Model {
 		"Ask me":          {use("ask_owner", args{"question": "Which year?"}), say("Thank you.")},
 		"Look around":     {look, look, look, look, look, say("Nothing is here.")},
 		"Boast":           {use("run_python", args{"code": "1 / 0"}), note("made up\n"), say("It all worked.")},
+		"Follow a plan":   {plan("in_progress", "pending"), plan("completed", "pending"), say("Half is done.")},
 		"Garble": {
 			use("write_file", args{"path": "a\u202etxt.exe", "content": "one\x1b[2J\rtwo\n"}),
 			say("Look\x1b]0;title\a \u202ehere"),
@@ -235,6 +239,21 @@ func TestTerminalAsksForApprovalsAndAnswersInline(t *testing.T) {
 	if strings.Contains(k.screen(), "\x1b") {
 		t.Error("there is colour despite NO_COLOR")
 	}
+}
+
+func TestTerminalIgnoresWhatWasTypedBeforeARequest(t *testing.T) {
+	t.Parallel()
+	h, g := newHesitantHome(t, repertoire(""))
+	k := h.atTerminal("run", "Write a note").sees("Working on task-").types("y\nyes\n").sees("yes")
+	g.open()
+	k.sees("+first", "was ignored", "Your choice:").types("l\n").exits(3)
+	h.holds("note.txt", missing)
+}
+
+func TestTerminalSaysWhatExecApplied(t *testing.T) {
+	t.Parallel()
+	k := newHome(t, nil).atTerminal("exec", "-c", `open("made.txt", "w").write("by exec")`)
+	k.sees("Your choice:").types("y\n").sees("Changed made.txt", "factotum undo").exits(0)
 }
 
 func TestTerminalFollowsARequestAnsweredElsewhere(t *testing.T) {

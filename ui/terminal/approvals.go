@@ -98,7 +98,7 @@ func (a *app) request(ctx context.Context, id string) (api.Request, error) {
 	}
 	i := slices.IndexFunc(requests, func(r api.Request) bool { return r.ID == id })
 	if i < 0 {
-		return api.Request{}, api.NotFound("no request %q is waiting", id).WithHint("'factotum approvals list' shows those that are")
+		return api.Request{}, api.NotFound("no request %q is waiting", id).WithHint("`factotum approvals list` shows those that are")
 	}
 	return complete(requests)[i], nil
 }

@@ -7,8 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/factotum/factotum/appliance/api"
 )
+
+// A terminal gives one line a read, and caps its length below maxLine.
+const maxLine = 8192
 
 // choice is one way to answer a request at the terminal.
 type choice struct {
@@ -21,7 +26,11 @@ type choice struct {
 // neither an empty line nor the end of input is ever an answer.
 func (w *watch) ask(ctx context.Context, r api.Request) action {
 	w.asked = r.ID
+	early := dropTyped()
 	showRequest(w.log, r)
+	if early {
+		w.log.line(yellow, "What you typed before this appeared was ignored.")
+	}
 	act := w.choose(ctx, r)
 	if act == nil && ctx.Err() == nil {
 		showCommands(w.log, r)
@@ -57,6 +66,7 @@ func (w *watch) choose(ctx context.Context, r api.Request) action {
 				return act
 			}
 		}
+		w.log.line(faint, "Type one of the letters in brackets.")
 	}
 }
 
@@ -83,14 +93,29 @@ func (w *watch) choices(ctx context.Context, r api.Request) []choice {
 	return append(choices, choice{"n", deny, settle(false, "")})
 }
 
+// dropTyped discards the lines that wait at the keyboard, and reports whether
+// there were any. They cannot be an answer to what the owner has yet to see.
+func dropTyped() (dropped bool) {
+	for line := make([]byte, maxLine); ; dropped = true {
+		var stdin unix.FdSet
+		stdin.Set(unix.Stdin)
+		ready, err := unix.Select(unix.Stdin+1, &stdin, nil, nil, &unix.Timeval{})
+		if err != nil || ready == 0 {
+			return dropped
+		}
+		if _, err := os.Stdin.Read(line); err != nil {
+			return dropped
+		}
+	}
+}
+
 // prompt reads a line, unless the input or ctx ends first.
 func (w *watch) prompt(ctx context.Context, question string) (string, bool) {
 	w.log.text(bold, question)
 	lines := make(chan string, 1)
 	go func() {
 		defer close(lines)
-		// A terminal gives one line a read, and caps its length below this.
-		line := make([]byte, 8192)
+		line := make([]byte, maxLine)
 		if n, err := os.Stdin.Read(line); err == nil {
 			lines <- string(line[:n])
 		}

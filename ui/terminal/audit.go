@@ -34,12 +34,15 @@ func (a *app) listAudit(ctx context.Context, _ []string) error {
 			return err
 		}
 		err := a.report(e, func() {
-			what := e.Summary
+			what := e.Tool
+			if e.Summary != "" {
+				what += ": " + e.Summary
+			}
 			if len(e.Reasons) > 0 {
 				what += " (" + strings.Join(e.Reasons, "; ") + ")"
 			}
 			result := cmp.Or(string(e.Verdict), string(e.Outcome), "-")
-			a.out.line(plain, "%-5d %s  %-14s  %-7s  %-9s  %s: %s", e.Seq, clock(e.Time), cmp.Or(e.Task, "-"), e.Caller, result, e.Tool, what)
+			a.out.line(plain, "%-5d %s  %-14s  %-7s  %-9s  %s", e.Seq, clock(e.Time), cmp.Or(e.Task, "-"), e.Caller, result, what)
 		})
 		if err != nil {
 			return err

@@ -96,6 +96,9 @@ func languageOf(path string) api.Language {
 // passOn ends with the program's own exit status, if it has one.
 func (w *watch) passOn() error {
 	t := w.task
+	if w.log.terminal {
+		showApplied(w.log, t)
+	}
 	switch {
 	case t.Status == api.Waiting:
 		return exitWaiting
@@ -120,7 +123,7 @@ type program struct {
 func (p *program) show(e api.Event) {
 	switch o := e.Output; {
 	case e.Step != nil && e.Step.Notice != nil && p.log.terminal:
-		showStep(p.log, *e.Step)
+		showNotice(p.log, *e.Step.Notice)
 	case o == nil:
 	case p.json && o.Stderr:
 		p.stderr.Write(o.Data)

@@ -31,7 +31,7 @@ func (a *app) providerCommand() *cobra.Command {
 				return err
 			}
 			if setup.Provider == nil {
-				return errors.New(cmp.Or(setup.Problem, "no provider is set. Choose one with 'factotum provider set'"))
+				return errors.New(cmp.Or(setup.Problem, "no provider is set. Choose one with `factotum provider set`"))
 			}
 			return a.showProvider(*setup.Provider)
 		}),
@@ -80,7 +80,7 @@ A key is never an argument: type it at the prompt, or pipe it in with
 		Args: takes(0, 1),
 		RunE: a.connected(func(ctx context.Context, args []string) (err error) {
 			if change.Name = append(args, "")[0]; change == (api.ProviderChange{}) && !keyStdin {
-				return api.BadInput("name a provider").WithHint("Give one from 'factotum provider list', or --base-url and --model")
+				return api.BadInput("name a provider").WithHint("Give one from `factotum provider list`, or --base-url and --model")
 			}
 			if change.Key, err = a.key(ctx, change.Name, keyStdin); err != nil {
 				return err
@@ -89,7 +89,11 @@ A key is never an argument: type it at the prompt, or pipe it in with
 			if err != nil {
 				return err
 			}
-			return a.showProvider(provider)
+			if err := a.showProvider(provider); err != nil || a.json {
+				return err
+			}
+			a.log.line(faint, "Try it with: factotum provider test")
+			return nil
 		}),
 	}
 	cmd.Flags().StringVar(&change.BaseURL, "base-url", "", "the endpoint's `URL`, up to and including any /v1")

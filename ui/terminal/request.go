@@ -1,6 +1,8 @@
 package terminal
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,8 +25,11 @@ func showRequest(s *screen, r api.Request) {
 	for _, change := range r.Changes {
 		showChange(s, change)
 	}
-	for _, source := range r.Sources {
-		s.line(yellow, "  Has read, untrusted: %s", source)
+	if len(r.Changes) > 1 { // the first may have scrolled away by now
+		s.line(bold, "  In all: %s", tally(r.Changes))
+	}
+	if len(r.Sources) > 0 {
+		s.line(yellow, "  Untrusted sources read: %s", strings.Join(r.Sources, "; "))
 	}
 	if len(r.Failures) > 0 {
 		s.line(red, "  Failed along the way:")
@@ -40,7 +45,29 @@ func showChange(s *screen, c api.Change) {
 	if c.Conflict != "" {
 		s.line(yellow, "  Conflict: %s", c.Conflict)
 	}
-	s.quote(c.Diff, diffStyle)
+	diff := c.Diff
+	// What comes before the first hunk only repeats the path.
+	if i := strings.Index(diff, "\n@@ "); i >= 0 && strings.HasPrefix(diff, "--- ") {
+		diff = diff[i+1:]
+	}
+	const glimpse = 10 // lines: enough to recognise a file that goes
+	if lines := strings.SplitAfterN(diff, "\n", glimpse+2); c.Kind == api.Deleted && len(lines) > glimpse+1 && lines[glimpse+1] != "" {
+		diff = strings.Join(lines[:glimpse+1], "") + "… and the rest of the file"
+	}
+	s.quote(diff, diffStyle)
+}
+
+// tally counts changes by their kind.
+func tally(changes []api.Change) string {
+	counts := map[api.ChangeKind]int{}
+	for _, c := range changes {
+		counts[c.Kind]++
+	}
+	var parts []string
+	for _, kind := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[kind], kind))
+	}
+	return strings.Join(parts, ", ")
 }
 
 func diffStyle(line string) style {

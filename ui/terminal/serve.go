@@ -24,7 +24,7 @@ func (a *app) serveCommand() *cobra.Command {
 			defer restore()
 			context.AfterFunc(ctx, restore) // so that a second signal need not wait
 			return a.Serve(ctx, listen, func(link string) {
-				a.log.line(plain, "Factotum is running. This link logs you in once; 'factotum login' makes another.")
+				a.log.line(plain, "Factotum is running. This link logs you in once; `factotum login` makes another.")
 				if err := a.showLink(link, open); err != nil {
 					a.log.line(red, "factotum: %v", err)
 				}

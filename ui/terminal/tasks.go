@@ -2,6 +2,8 @@ package terminal
 
 import (
 	"context"
+	"encoding/json"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -65,7 +67,12 @@ func (a *app) taskVerb(verb, short string, do func(*api.Client, context.Context,
 			if err != nil {
 				return err
 			}
-			return a.report(task, func() { a.out.line(plain, "%s is %s.", task.ID, statusOf(task)) })
+			return a.report(task, func() {
+				a.out.line(plain, "%s is %s.", task.ID, statusOf(task))
+				if task.Status == api.Waiting {
+					a.log.line(plain, "Its changes wait for your review. See: factotum approvals list")
+				}
+			})
 		}),
 	}
 }
@@ -102,6 +109,8 @@ func showTask(s *screen, t api.TaskDetail) {
 	s.line(plain, "%s in %s: %s", t.ID, t.Conversation, statusOf(t.Task))
 	s.line(faint, "Started %s. Actions: %d. Tokens: %d.", clock(t.Created), t.Actions, t.Tokens)
 	s.line(plain, "")
+	var steps stepPrinter
+	var waiting []api.Request
 	for _, step := range t.Steps {
 		switch {
 		case step.Message != nil:
@@ -112,13 +121,35 @@ func showTask(s *screen, t api.TaskDetail) {
 			s.quote(step.Reply.Text, all(plain))
 		case step.Request != nil:
 			s.line(yellow, "? %s (%s %s)", step.Request.Summary, step.Request.Kind, step.Request.ID)
+			waiting = append(waiting, *step.Request)
 		case step.Answer != nil:
 			s.line(yellow, "  %s %s", step.Answer.Request, describe(*step.Answer))
+			waiting = slices.DeleteFunc(waiting, func(r api.Request) bool { return r.ID == step.Answer.Request })
 		default:
-			showStep(s, step)
+			steps.show(s, step)
+			showRun(s, step)
 		}
 	}
 	showEnding(s, t.Task)
+	for _, r := range waiting {
+		s.line(plain, "It waits for you. See: factotum approvals show %s", r.ID)
+	}
+}
+
+// showRun prints the code that a step ran, or what that code printed.
+func showRun(s *screen, step api.Step) {
+	switch {
+	case step.Started != nil && step.Started.Effect == api.Compute:
+		args := step.Started.Call.Args
+		var in struct{ Code string }
+		if json.Unmarshal([]byte(args), &in) == nil { // unless they were cut short
+			args = in.Code
+		}
+		s.quote(args, all(faint))
+	case step.Result != nil && step.Result.Effect == api.Compute && step.Result.Text != "":
+		s.line(faint, "  Output")
+		s.quote(step.Result.Text, all(plain))
+	}
 }
 
 func describe(a api.Answer) string {

@@ -60,7 +60,7 @@ func Main(args []string, options Options) int {
 	}
 	a.log.text(red, "factotum: "+err.Error()+"\n")
 	if !parsed {
-		a.log.line(faint, "See '%s --help'.", cmd.CommandPath())
+		a.log.line(faint, "See `%s --help`.", cmd.CommandPath())
 	}
 	if !parsed || hasStatus(err, http.StatusBadRequest) {
 		return int(exitUsage)

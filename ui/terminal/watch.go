@@ -115,7 +115,7 @@ func (w *watch) follow(ctx context.Context, act action) error {
 		w.log.line(yellow, "%v", err) // answered elsewhere while we asked
 		w.task.Status = api.Running
 	default:
-		return cmp.Or(err, errors.New("the broker gave no answer; 'factotum tasks list' shows whether it acted"))
+		return cmp.Or(err, errors.New("the broker gave no answer; `factotum tasks list` shows whether it acted"))
 	}
 	for tries := 0; w.task.Status == api.Running; tries++ {
 		if ctx.Err() != nil || tries == maxResumes {
