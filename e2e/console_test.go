@@ -41,13 +41,16 @@ func consoleFirstRun(t *testing.T, browser playwright.Browser) {
 	t.Cleanup(model.Close)
 	b := openConsole(t, browser, newHome(t, nil))
 	b.sees("Choose a model to begin", "wikipedia.org")
+	b.ok(b.expect.Locator(b.Locator("[type=password]:invalid")).ToHaveCount(1)) // the first preset needs a key
 	b.photograph("setup")
+	b.ok(b.SetViewportSize(390, 600))
 	b.ok(b.GetByLabel("Other").Check())
 	b.fill("Address", model.URL)
 	b.fill("Model", "scripted")
 	b.fill("API key", "a-wrong-key-0123456789")
 	b.click("Save and test")
 	b.sees("the test failed", "no such key")
+	b.ok(b.expect.Locator(b.Locator(".result")).ToBeInViewport())
 	b.fill("API key", plantedKey)
 	b.click("Save and test")
 	b.sees("It works.")
@@ -69,9 +72,9 @@ func consoleSalesReport(t *testing.T, browser playwright.Browser) {
 	b.status("Waiting for you")
 	b.sees("Look at the file", "+# Sales by region")
 	b.photograph("review")
-	b.lacks("import csv")
+	b.lacks("csv.DictReader")
 	b.ok(b.Locator(".actions summary").Last().Click())
-	b.sees("import csv", "Totalled 50,000 orders")
+	b.sees("csv.DictReader", "Totalled 50,000 orders")
 	h.holds("report.md", missing)
 
 	b.click("Apply")
@@ -79,7 +82,7 @@ func consoleSalesReport(t *testing.T, browser playwright.Browser) {
 	contains(t, h.read("report.md"), "| North |")
 	b.photograph("applied")
 	b.click("Undo")
-	b.sees("Took back the changes to report.md")
+	b.sees("Undone", "Took back the changes to report.md")
 	h.holds("report.md", missing)
 }
 
@@ -104,6 +107,11 @@ func consoleReviews(t *testing.T, browser playwright.Browser) {
 	b.send("Write a note")
 	b.sees("Changed note.txt")
 	h.holds("note.txt", "first\n")
+
+	h.write("note.txt", "first\r\n")
+	h.do("run", "Write a note").exits(3)
+	b.ok(b.Locator("#sidebar").GetByText("Apply 1 change").Click())
+	b.sees("-first␍", "+first")
 }
 
 func consoleRequests(t *testing.T, browser playwright.Browser) {
@@ -111,6 +119,7 @@ func consoleRequests(t *testing.T, browser playwright.Browser) {
 	h := newHome(t, repertoire(inbox.URL))
 	h.reach(inbox)
 	h.set("Limits", args{"TaskActions": 3})
+	h.write("list.txt", "")
 	b := openConsole(t, browser, h)
 
 	b.send("Look around")
@@ -129,8 +138,11 @@ func consoleRequests(t *testing.T, browser playwright.Browser) {
 	b.send("Post the news")
 	b.sees("all is well", "Untrusted sources read")
 	b.photograph("approval")
+	b.ok(b.SetViewportSize(390, 500)) // as when a phone's keyboard opens
+	b.ok(b.expect.Locator(b.Locator(".choices")).ToBeInViewport())
 	b.click("Deny")
 	b.status("Failed")
+	b.ok(b.expect.Locator(b.Locator("summary", playwright.PageLocatorOptions{HasText: "POST"})).ToHaveCount(1))
 	inbox.got(t)
 	b.send("Post the news")
 	b.click("Allow for this conversation")
@@ -164,15 +176,14 @@ func consoleStreaming(t *testing.T, browser playwright.Browser) {
 	})
 	b := openConsole(t, browser, h)
 	b.send("Speak")
-	b.ok(b.expect.Locator(b.Locator(".typing td").First()).ToHaveText("North"))
 	b.status("Working")
-	b.photograph("streaming")
 	b.click("Stop")
 	b.status("Stopped")
 
 	b.send("Speak again")
 	b.status("Working")
-	b.sees("North")
+	b.ok(b.expect.Locator(b.Locator(".typing td").First()).ToHaveText("North"))
+	b.photograph("streaming")
 	b.send("Say it in French")
 	b.ok(b.expect.Locator(b.Locator(".said")).ToHaveCount(3))
 	g.open()
@@ -258,6 +269,8 @@ func consoleOtherSites(t *testing.T, browser playwright.Browser) {
 		b.ok(b.GetByText("Log in").Click())
 		b.sees(want)
 	}
+	b.ok(b.expect.Locator(b.Locator("main")).ToHaveCSS("display", "grid"))
+	b.photograph("locked")
 }
 
 func startChromium(t *testing.T) playwright.Browser {

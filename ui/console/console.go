@@ -12,7 +12,7 @@ import (
 	"github.com/factotum/factotum/appliance/api"
 )
 
-//go:embed pages static
+//go:embed pages/index.html static
 var files embed.FS
 
 // Options are what the console needs from the rest of the program.

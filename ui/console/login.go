@@ -1,7 +1,6 @@
 package console
 
 import (
-	"bytes"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -75,14 +74,14 @@ func (l *logins) spend(token string) bool {
 // count as coming from the site that held the link, and lose the strict cookie.
 func (l *logins) redeem(e echo.Context) error {
 	if !l.spend(e.QueryParam("token")) {
-		return page(e, http.StatusUnauthorized, "locked", "")
+		return turnAway(e)
 	}
 	session := strconv.FormatInt(time.Now().Add(loginLife).Unix(), 10) + "-" + rand.Text()
 	e.SetCookie(&http.Cookie{
 		Name: l.cookie, Value: session + "." + l.sign("cookie", session), Path: "/",
 		MaxAge: int(loginLife.Seconds()), HttpOnly: true, SameSite: http.SameSiteStrictMode,
 	})
-	return page(e, http.StatusOK, "login", l.sign("proof", session))
+	return admit(e, l.sign("proof", session))
 }
 
 // session returns the login that a request's cookie vouches for, or "". Another
@@ -102,7 +101,7 @@ func (l *logins) session(r *http.Request) string {
 func (l *logins) needCookie(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(e echo.Context) error {
 		if l.session(e.Request()) == "" {
-			return page(e, http.StatusUnauthorized, "locked", "")
+			return turnAway(e)
 		}
 		return next(e)
 	}
@@ -115,12 +114,4 @@ func (l *logins) needProof(next echo.HandlerFunc) echo.HandlerFunc {
 		}
 		return next(e)
 	}
-}
-
-func page(e echo.Context, status int, name, proof string) error {
-	html, err := files.ReadFile("pages/" + name + ".html")
-	if err != nil {
-		return err
-	}
-	return e.HTMLBlob(status, bytes.ReplaceAll(html, []byte("PROOF"), []byte(proof)))
 }

@@ -10,6 +10,11 @@ const maxChildren = 200;
 export class Action {
   line = h("summary");
   body = h("div", { class: "inside" });
+  calls = h("div");
+  more = h("p", { class: "notice" });
+  printed = h("pre", { tabindex: "0" });
+  outputBlock = block("output", this.printed);
+  problem = h("p", { class: "error" });
   element = h("details", { class: "action" }, this.line, this.body);
   /** @type {Action[]} */
   children = [];
@@ -33,7 +38,7 @@ export class Action {
   /** @param {Action} child */
   adopt(child) {
     this.children.push(child);
-    if (this.children.length <= maxChildren) this.render();
+    this.render();
   }
 
   /** @param {string} data in base 64 */
@@ -52,17 +57,19 @@ export class Action {
     this.render();
   }
 
-  /** Most actions are never opened, so nothing is built until one is. */
+  /** Most actions are never opened, so nothing is built until one is. From then on its parts stay in place. */
   render() {
     if (!this.element.open) return;
-    const more = this.children.length - maxChildren;
-    fill(this.body, [
-      ...fields(this.args).map(([name, value]) => block(name, value)),
-      ...this.children.slice(0, maxChildren).map((child) => child.element),
-      more > 0 && h("p", { class: "notice" }, `${more} more calls are in the audit log.`),
-      this.output && block("output", this.output),
-      this.error && h("p", { class: "error" }, this.error),
-    ]);
+    const { body, calls, children, printed } = this;
+    if (!body.firstChild) {
+      const given = fields(this.args).map(([name, value]) => block(name, h("pre", { tabindex: "0" }, value)));
+      fill(body, [...given, calls, this.more, this.outputBlock, this.problem]);
+    }
+    calls.append(...children.slice(calls.childElementCount, maxChildren).map((child) => child.element));
+    fill(this.more, [children.length > maxChildren && `${children.length - maxChildren} more calls are in the audit log.`]);
+    fill(this.problem, [this.error]);
+    this.outputBlock.hidden = !this.output;
+    fill(printed, [this.output]);
   }
 }
 
@@ -75,7 +82,7 @@ function fields(args) {
   }
 }
 
-/** @param {string} name @param {string} text */
-function block(name, text) {
-  return h("figure", {}, h("figcaption", {}, name), h("pre", { tabindex: "0" }, text));
+/** @param {string} name @param {HTMLElement} content */
+function block(name, content) {
+  return h("figure", {}, h("figcaption", {}, name), content);
 }

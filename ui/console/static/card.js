@@ -44,16 +44,21 @@ export class Card {
     const lasting = (request.scopes ?? []).filter((scope) => scope in scopes);
     return controls.show(
       controls.button(words.allow, () => this.send({ allow: true, scope: "once" }), "primary"),
-      ...lasting.map((scope) => controls.button(`Allow ${scopes[scope]}`, () => this.send({ allow: true, scope }))),
       controls.button(words.deny, () => this.send({ allow: false })),
       request.kind === "review" && h("span", { class: "hint changes-hint" }, "or type below to ask for changes"),
-      lasting.length > 0 && h("p", { class: "hint" }, "A lasting approval covers ", h("code", {}, request.destination)),
+      lasting.length > 0 &&
+        h(
+          "div",
+          { class: "lasting" },
+          ...lasting.map((scope) => controls.button(`Allow ${scopes[scope]}`, () => this.send({ allow: true, scope }))),
+          h("p", { class: "hint" }, "These cover ", h("code", {}, request.destination), " until you run ", h("code", {}, "factotum grants revoke"), "."),
+        ),
     );
   }
 
   answerForm() {
     const { controls, words } = this;
-    const text = h("input", { "aria-label": "Your answer", required: "", autocomplete: "off" });
+    const text = h("input", { "aria-label": "Your answer", placeholder: "Your answer", required: "", autocomplete: "off" });
     const decline = controls.button(words.deny, () => this.send({ allow: false }));
     const form = h("form", {}, controls.show(text, h("button", { class: "primary" }, words.allow), decline));
     form.onsubmit = (submit) => {
@@ -67,7 +72,7 @@ export class Card {
   settle({ allow, scope = "", text, withdrawn }) {
     let verdict = allow ? `${this.words.allowed} ${scopes[scope] ?? ""}` : this.words.denied;
     if (withdrawn) verdict = "Withdrawn";
-    const line = h("summary", {}, icon(allow ? "check" : "ring"), h("b", {}, verdict), h("span", {}, this.request.summary));
+    const line = h("summary", {}, icon(allow ? "check" : withdrawn ? "ring" : "cross"), h("b", {}, verdict), h("span", {}, this.request.summary));
     this.element.className = "settled";
     // The answer to a question follows as a message.
     fill(this.element, [h("details", { class: "action" }, line, this.body), !allow && text && h("p", { class: "said" }, text)]);

@@ -15,7 +15,7 @@ export function chatPage(id, setup, signal) {
   head(id ? "Conversation" : "New conversation");
   if (!id) return [welcome(setup.workspace, problem), composer.element];
   const chat = new Chat(id, composer);
-  if (problem) chat.transcript.element.before(problem);
+  if (problem) composer.element.prepend(problem);
   chat.keepUp(signal);
   return [chat.element, composer.element];
 }
@@ -27,7 +27,7 @@ function welcome(workspace, problem) {
     { class: "welcome" },
     h("h2", {}, "What needs doing?"),
     h("p", {}, "Factotum works on a draft of your workspace. You can review what it changes, and undo it."),
-    h("code", {}, workspace),
+    h("p", {}, "Put your files in ", h("code", {}, workspace)),
     problem,
   );
 }
@@ -38,12 +38,28 @@ class Chat {
   title = "";
   /** The number of the last step shown. */
   seen = 0;
+  /** Whether the view keeps to the end, as it does until the owner scrolls up. */
+  pinned = true;
 
   /** @param {string} id @param {Composer} composer */
   constructor(id, composer) {
     this.id = id;
     this.composer = composer;
-    composer.onsent = () => this.element.scrollTo(0, this.element.scrollHeight);
+    composer.onsent = () => this.pin();
+    const view = this.element;
+    let top = 0;
+    view.onscroll = () => {
+      const atEnd = view.scrollHeight - view.scrollTop - view.clientHeight < 40;
+      if (atEnd || view.scrollTop < top) this.pinned = atEnd;
+      top = view.scrollTop;
+    };
+    // A phone's keyboard, or a growing message, must not cover a card's buttons.
+    new ResizeObserver(() => this.pinned && this.pin()).observe(view);
+  }
+
+  pin() {
+    this.pinned = true;
+    this.element.scrollTo(0, this.element.scrollHeight);
   }
 
   /** Follows the conversation, across restarts, until the page is left. @param {AbortSignal} left */
@@ -74,10 +90,8 @@ class Chat {
 
   /** @param {Event[]} events */
   show(events) {
-    const view = this.element;
-    const atEnd = view.scrollHeight - view.scrollTop - view.clientHeight < 80;
     for (const event of events) this.take(event);
-    if (atEnd) view.scrollTo(0, view.scrollHeight);
+    if (this.pinned) this.pin();
   }
 
   /** @param {Event} event */

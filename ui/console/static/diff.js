@@ -18,11 +18,11 @@ export function changeList(changes) {
 function file({ path, kind, diff = "", note, conflict }, open) {
   // What comes before the first hunk only repeats the path.
   const lines = diff.slice(Math.max(diff.search(/^@@/m), 0)).split("\n").filter(Boolean);
-  /** @param {string} sign */
-  const count = (sign) => lines.filter((line) => line.startsWith(sign)).length;
+  /** A diff with a note may be only part of the change, so it is not counted. @param {string} sign */
+  const count = (sign) => (note ? 0 : lines.filter((line) => line.startsWith(sign)).length);
   const element = h(
     "details",
-    { class: "file" },
+    { class: lines.length ? "file" : "file bare" },
     h(
       "summary",
       {},
@@ -36,11 +36,20 @@ function file({ path, kind, diff = "", note, conflict }, open) {
   );
   const render = () => {
     if (!element.open || !lines.length || element.childElementCount > 1) return;
-    const rows = lines.map((line) => h("span", { class: lineKinds[line.charAt(0)] ?? "" }, `${line}\n`));
+    // Where line ends differ, a change to them alone would look like none.
+    const mixed = lines.some((line) => /^[-+ ]/.test(line) && !line.endsWith("\r"));
+    const rows = lines.map((line) => row(mixed ? line.replace(/\r$/, "␍") : line));
     element.append(fill(h("pre", { class: "diff", tabindex: "0" }), rows));
   };
-  element.open = open;
+  element.open = open && kind !== "deleted";
   element.ontoggle = render;
   render();
   return element;
+}
+
+/** A hunk's header becomes the number of its first line, unless that is the file's first. @param {string} line */
+function row(line) {
+  const start = line.match(/^@@ \S+ \+(\d+)/)?.[1];
+  if (start && Number(start) <= 1) return null;
+  return h("span", { class: lineKinds[line.charAt(0)] ?? "" }, `${start ? `Line ${start}` : line}\n`);
 }

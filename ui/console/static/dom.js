@@ -41,9 +41,8 @@ export function prose(html) {
   const element = h("div", { class: "prose" });
   element.innerHTML = html;
   for (const parent of element.querySelectorAll("*")) {
-    for (const node of [...parent.childNodes]) {
-      if (node instanceof Text && hidden.test(node.data)) node.replaceWith(reveal(node.data));
-    }
+    const texts = [...parent.childNodes].filter((node) => node instanceof Text);
+    for (const text of texts) if (hidden.test(text.data)) text.replaceWith(reveal(text.data));
   }
   // A link can carry data away, so its words may not hide where it leads.
   for (const link of element.querySelectorAll("a")) {

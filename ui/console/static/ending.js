@@ -27,6 +27,7 @@ export class Ending {
     this.ended = ended;
     return controls.show(
       h("span", { class: "status", "data-status": ended.status }, statusNames[ended.status]),
+      undone && h("span", { class: "status", "data-status": "undone" }, "Undone"),
       changed && h("span", { class: "hint" }, undone ? `Took back the changes to ${changed}` : `Changed ${changed}`),
       changed && !undone && controls.button("Undo", () => post("undo", task)),
       ended.status === "delivered" && controls.button("Accept", () => post("accept", task)),

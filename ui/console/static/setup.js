@@ -80,6 +80,7 @@ class ProviderForm {
     const href = this.preset.key_url;
     const stored = this.saved?.has_key && this.saved.base_url === this.address.value;
     const link = href && h("a", { href, target: "_blank", rel: "noreferrer" }, `Get a key from ${this.preset.title}`);
+    this.key.required = Boolean(href) && !stored && this.address.value === this.preset.base_url;
     fill(this.keyHint, [stored ? "A key is stored. Leave this empty to keep it." : link || "Leave this empty if the server needs no key."]);
   }
 
@@ -100,6 +101,7 @@ class ProviderForm {
       h("p", {}, h("b", {}, works ? "It works. " : "Saved, but the test failed. "), h("span", {}, check.detail), check.fix && h("span", {}, check.fix)),
       works && h("a", { class: "button primary", href: "#/" }, "Start a task"),
     ]);
+    this.result.scrollIntoView({ block: "nearest" });
     this.result.querySelector("a")?.focus();
   }
 }

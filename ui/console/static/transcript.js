@@ -51,7 +51,10 @@ export class Transcript {
       this.cards.get(step.answer.request)?.settle(step.answer);
       this.cards.delete(step.answer.request);
     }
-    if (step.ended) this.log.append(ending.end(step.ended));
+    if (step.ended) {
+      this.plan?.querySelectorAll(".busy").forEach((mark) => mark.replaceWith(icon("ring")));
+      this.log.append(ending.end(step.ended));
+    }
     if (step.undone) ending.undo();
   }
 
@@ -78,6 +81,7 @@ export class Transcript {
   /** @param {Result} result */
   finish(result) {
     if (unlisted.includes(result.effect ?? "") && !["failed", "refused"].includes(result.outcome)) return;
+    if (result.outcome === "denied" && !this.actions.has(result.call)) return; // its card says so
     if (!this.actions.has(result.call)) this.add(result.call, result.parent, new Action(result.summary || result.tool, ""));
     this.actions.get(result.call)?.finish(result);
   }
