@@ -4,6 +4,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"syscall"
 	"time"
 
@@ -56,6 +57,27 @@ func (d *Draft) Stat(name string) (fs.FileInfo, error) {
 // Lstat is Stat, but describes a link itself.
 func (d *Draft) Lstat(name string) (fs.FileInfo, error) {
 	return with(d, "lstat", name, 0, describe)
+}
+
+// LstatEach is a quicker Lstat for many names in one folder. It gives nil for
+// those that cannot be found.
+func (d *Draft) LstatEach(folder string, bases []string) []fs.FileInfo {
+	infos := make([]fs.FileInfo, len(bases))
+	_ = d.change("lstat", folder, 0, func(dir entry) error {
+		if !dir.isDir() {
+			return nil
+		}
+		open := nolink.Folders{}
+		defer open.Close()
+		for i, base := range bases {
+			if key := path.Join(dir.key, base); path.Dir(key) == dir.key && base != ".." {
+				e, _ := d.lookBy(open.Lstat, key)
+				infos[i] = e.info
+			}
+		}
+		return nil
+	})
+	return infos
 }
 
 // ReadDir lists a folder, sorted by name.

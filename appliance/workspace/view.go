@@ -29,12 +29,16 @@ func (e entry) isFile() bool { return e.exists() && e.info.Mode().IsRegular() }
 func (e entry) isSpecial() bool { return e.exists() && !e.isDir() && !e.isLink() && !e.isFile() }
 
 // look finds a key whose parent is a folder in the view.
-func (d *Draft) look(key string) (entry, error) {
+func (d *Draft) look(key string) (entry, error) { return d.lookBy(nolink.Lstat, key) }
+
+type lstatFunc func(name string) (fs.FileInfo, error)
+
+func (d *Draft) lookBy(lstat lstatFunc, key string) (entry, error) {
 	if d.hidden(key) {
 		return entry{key: key, hidden: true}, nil
 	}
 	if d.inScratch(key) || d.written && key != "." && key != "/" {
-		if e, err := entryAt(key, d.own(key)); err != nil || e.exists() {
+		if e, err := entryAt(lstat, key, d.own(key)); err != nil || e.exists() {
 			e.owned = true
 			return e, err
 		}
@@ -42,7 +46,7 @@ func (d *Draft) look(key string) (entry, error) {
 	if d.marks[key].gone {
 		return entry{key: key}, nil
 	}
-	e, err := entryAt(key, d.w.abs(key))
+	e, err := entryAt(lstat, key, d.w.abs(key))
 	if err == nil && !e.exists() && d.fixed(key) {
 		root, err := nolink.Lstat(d.w.root)
 		return entry{key: key, info: renamed{root, path.Base(key)}}, err
@@ -50,8 +54,8 @@ func (d *Draft) look(key string) (entry, error) {
 	return e, err
 }
 
-func entryAt(key, at string) (entry, error) {
-	info, err := nolink.Lstat(at)
+func entryAt(lstat lstatFunc, key, at string) (entry, error) {
+	info, err := lstat(at)
 	if nolink.Missing(err) {
 		return entry{key: key}, nil
 	}

@@ -122,7 +122,7 @@ func at(name string, do func(dir int, base string) error) error {
 	if err != nil {
 		return err
 	}
-	defer unix.Close(dir) //nolint:errcheck // only read
+	defer unix.Close(dir)
 	return do(dir, path.Base(name))
 }
 
@@ -134,25 +134,33 @@ func between(from, to string, do func(int, string, int, string) error) error {
 
 // in is at for what os.Root does better than one system call.
 func in(name string, do func(dir *os.Root, base string) error) error {
-	checked, err := openAny(path.Dir(name), unix.O_DIRECTORY)
-	if err != nil {
-		return err
-	}
-	defer checked.Close()
-	dir, err := os.OpenRoot(path.Dir(name))
+	dir, err := openRoot(path.Dir(name))
 	if err != nil {
 		return err
 	}
 	defer dir.Close()
+	return do(dir, path.Base(name))
+}
+
+func openRoot(name string) (*os.Root, error) {
+	checked, err := openAny(name, unix.O_DIRECTORY)
+	if err != nil {
+		return nil, err
+	}
+	defer checked.Close()
+	dir, err := os.OpenRoot(name)
+	if err != nil {
+		return nil, err
+	}
 	want, err1 := checked.Stat()
 	got, err2 := dir.Stat(".")
-	if err := errors.Join(err1, err2); err != nil {
-		return err
+	if err = errors.Join(err1, err2); err == nil && !os.SameFile(want, got) {
+		err = syscall.ELOOP
 	}
-	if !os.SameFile(want, got) {
-		return syscall.ELOOP
+	if err != nil {
+		return nil, errors.Join(err, dir.Close())
 	}
-	return do(dir, path.Base(name))
+	return dir, nil
 }
 
 func openAny(name string, flag int) (*os.File, error) {
