@@ -3,6 +3,7 @@ package wasm
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -55,13 +56,15 @@ func faultError(limits sandbox.Limits, fault wire.Fault, detail string) error {
 	}
 }
 
+var outOfMemory = regexp.MustCompile("out of memory|cannot allocate memory|failed to allocate")
+
 // diedError explains a worker that ended without a word. Go's own heap runs
 // out when a module's tables or code, rather than its memory, are too large.
 func diedError(limits sandbox.Limits, death error) error {
 	if death == nil {
 		return errors.New("the sandbox's process ended unexpectedly")
 	}
-	if strings.Contains(death.Error(), "out of memory") || strings.Contains(death.Error(), "cannot allocate memory") {
+	if outOfMemory.MatchString(death.Error()) {
 		return faultError(limits, wire.OutOfMemory, "")
 	}
 	return fmt.Errorf("the sandbox's process ended unexpectedly: %.500s", death.Error())

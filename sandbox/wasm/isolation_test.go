@@ -45,6 +45,20 @@ fds = [os.open(name, os.O_RDONLY) for name in (".", "/dev/null")] + [os.open("f"
 	}
 }
 
+// Runs that repeat change no new page, so the worker stops asking which changed.
+func TestAChangeAfterManyLikeRunsIsUndone(t *testing.T) {
+	t.Parallel()
+	pool := lone(t)
+	for _, module := range []string{"csv", "tarfile", "difflib", "uuid"} {
+		probe := py(t, "import "+module+" as m; print(m.__name__, hasattr(m, 'left'))")
+		for range 20 {
+			probe.runIn(t.Context(), pool).prints(t, module+" False\n")
+		}
+		py(t, "import "+module+" as m; m.left = m.__name__ = 'x'").runIn(t.Context(), pool).prints(t, "")
+		probe.runIn(t.Context(), pool).prints(t, module+" False\n")
+	}
+}
+
 func TestGrownMemoryGoesBackToTheSystem(t *testing.T) {
 	t.Parallel()
 	pool := lone(t)

@@ -36,11 +36,11 @@ func TestMain(m *testing.M) {
 	}
 	cacheDir = filepath.Join(userCache, "factotum")
 	shared = New(Options{CacheDir: cacheDir})
-	defer shared.Close()
 	if err := shared.Prepare(context.Background()); err != nil {
 		log.Fatal(err)
 	}
 	m.Run()
+	shared.Close()
 }
 
 // folder is a plain folder as sandbox.Files.

@@ -42,6 +42,23 @@ func TestFiftyWaitingRunsAndASpinningOneStarveNoOther(t *testing.T) {
 	}
 }
 
+func TestFiftyPythonRunsAtOnceKeepToTheirOwnFiles(t *testing.T) {
+	pool := New(Options{CacheDir: cacheDir})
+	defer pool.Close()
+	var runs, waiting sync.WaitGroup
+	waiting.Add(50)
+	for i := range 50 {
+		r := py(t, fmt.Sprintf("open('a', 'w').write('%d'); tools.wait(); print(open('a').read())", i))
+		r.Call = func(context.Context, string, json.RawMessage) (json.RawMessage, error) {
+			waiting.Done()
+			waiting.Wait()
+			return nil, nil
+		}
+		runs.Go(func() { r.runIn(t.Context(), pool).prints(t, fmt.Sprintln(i)) })
+	}
+	runs.Wait()
+}
+
 func TestRunBeyondTheLastWorkerIsRefused(t *testing.T) {
 	pool := lone(t)
 	r := js(t, "await tools.wait()")

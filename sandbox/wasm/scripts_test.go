@@ -64,6 +64,21 @@ func runCase(t *testing.T, r *trial, sections []txtar.File) {
 	}
 }
 
+func TestLargeCSVIsTotalledExactly(t *testing.T) {
+	t.Parallel()
+	r := py(t, `
+import collections, csv, decimal, pathlib
+totals = collections.defaultdict(decimal.Decimal)
+with open("sales.csv", newline="", encoding="utf-8-sig") as f:
+    for row in csv.DictReader(f):
+        totals[row["region"]] += decimal.Decimal(row["amount"])
+pathlib.Path("report.md").write_text("".join(f"| {region} | {total:,} |\n" for region, total in sorted(totals.items())))`)
+	r.write(t, "sales.csv", "\ufeffregion,amount\r\n"+strings.Repeat("Süd,0.10\r\n\"North, far\",1.01\r\n", 25_000)).run().prints(t, "")
+	if report, _ := os.ReadFile(filepath.Join(r.dir, "report.md")); string(report) != "| North, far | 25,250.00 |\n| Süd | 2,500.00 |\n" {
+		t.Error(string(report))
+	}
+}
+
 func TestDatabaseLeftInATransactionIsUnlocked(t *testing.T) {
 	r := py(t, `
 import sqlite3

@@ -70,7 +70,7 @@ func (j *javascript) readFile(t *tree, name string) (data []byte, _ exsys.Errno)
 	if errno != 0 {
 		return nil, errno
 	}
-	defer f.Close() //nolint:errcheck // nothing was written
+	defer f.Close()
 	buffer := make([]byte, wire.Chunk)
 	for int64(len(data)) <= j.job.Memory {
 		n, errno := f.Read(buffer)
@@ -96,7 +96,7 @@ func writeFile(t *tree, name string, data []byte, flag string) exsys.Errno {
 	if errno != 0 {
 		return errno
 	}
-	defer f.Close() //nolint:errcheck // a full disk ends the run from within
+	defer f.Close()
 	_, errno = f.Write(data)
 	return errno
 }
