@@ -64,6 +64,12 @@ func runCase(t *testing.T, r *trial, sections []txtar.File) {
 	}
 }
 
+func TestTracebackMarksItsPlaceWhateverEndsTheLines(t *testing.T) {
+	for _, program := range []string{"x = 0\ny = 1 / x", "\ufeffx = 0\r\ny = 1 / x\r\n"} {
+		py(t, program).run().fails(t, 1, "line 2, in <module>\n    y = 1 / x\n        ~~^~~\n")
+	}
+}
+
 func TestLargeCSVIsTotalledExactly(t *testing.T) {
 	t.Parallel()
 	r := py(t, `

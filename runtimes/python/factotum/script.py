@@ -49,8 +49,8 @@ def run(source: bytes | None = None) -> None:
 def execute(name: str, source: bytes) -> int:
     """Run the source as the main module, and return its exit status."""
     MAIN.__file__ = name
-    lines = source.decode(errors="replace").removeprefix("\ufeff")
-    linecache.cache[name] = (len(source), None, io.StringIO(lines, None).readlines(), name)
+    text = source.decode(errors="replace").removeprefix("\ufeff").removesuffix("\n") + "\n"
+    linecache.cache[name] = (len(source), None, io.StringIO(text, None).readlines(), name)
     try:
         exec(compile_script(name, source), vars(MAIN))
     except SystemExit as end:
