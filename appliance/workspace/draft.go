@@ -51,7 +51,7 @@ func (d *Draft) own(key string) string {
 	case path.IsAbs(key):
 		return path.Join(d.dir, outsideLayer, key)
 	}
-	return path.Join(d.dir, insideLayer, key)
+	return join(d.dir+"/"+insideLayer, key)
 }
 
 func (d *Draft) inScratch(key string) bool { return within(key, d.scratch) }

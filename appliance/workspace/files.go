@@ -4,7 +4,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
+	"strings"
 	"syscall"
 	"time"
 
@@ -70,8 +70,8 @@ func (d *Draft) LstatEach(folder string, bases []string) []fs.FileInfo {
 		open := nolink.Folders{}
 		defer open.Close()
 		for i, base := range bases {
-			if key := path.Join(dir.key, base); path.Dir(key) == dir.key && base != ".." {
-				e, _ := d.lookBy(open.Lstat, key)
+			if base != "" && base != ".." && !strings.Contains(base, "/") {
+				e, _ := d.lookBy(open.Lstat, join(dir.key, base))
 				infos[i] = e.info
 			}
 		}

@@ -2,7 +2,9 @@ package workspace
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"regexp"
@@ -37,6 +39,9 @@ const (
 func (d *Draft) resolve(name string, how manner) (entry, error) {
 	if name == "" {
 		return entry{}, syscall.ENOENT
+	}
+	if e, ok := d.shortcut(name); ok && (!e.isLink() || how&followLast == 0) {
+		return e, nil
 	}
 	dir, parts, err := d.start(d.w.root, name, how)
 	for links := 0; err == nil && len(parts) > 0; {
@@ -75,6 +80,33 @@ func (d *Draft) resolve(name string, how manner) (entry, error) {
 		return entry{}, err
 	}
 	return d.look(d.w.key(dir))
+}
+
+// shortcut finds a plain name with no look at each folder on the way. It gives
+// up unless all of those are certain to be folders in the view.
+func (d *Draft) shortcut(name string) (entry, bool) {
+	if !fs.ValidPath(name) {
+		return entry{}, false
+	}
+	for i, c := range name {
+		if c == '/' && (d.marks[name[:i]].gone || d.hidden(name[:i])) {
+			return entry{}, false
+		}
+	}
+	plain := true
+	e, err := d.lookBy(func(at string) (fs.FileInfo, error) {
+		info, err := nolink.Lstat(at)
+		plain = plain && (err == nil || errors.Is(err, syscall.ENOENT))
+		return info, err
+	}, name)
+	if err != nil || !plain || e.hidden {
+		return e, false
+	}
+	if e.exists() {
+		return e, true
+	}
+	parent, err := d.look(path.Dir(name))
+	return e, err == nil && parent.isDir()
 }
 
 // start returns the folder that a name starts from, and its parts.

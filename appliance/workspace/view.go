@@ -88,7 +88,7 @@ func (d *Draft) list(e entry) ([]fs.DirEntry, error) {
 	}
 	merged := make([]fs.DirEntry, 0, len(own)+len(below))
 	for i, child := range slices.Concat(own, below) {
-		key := path.Join(e.key, child.Name())
+		key := join(e.key, child.Name())
 		if (i < len(own) || !d.marks[key].gone) && !d.hidden(key) {
 			merged = append(merged, listed{child, d, key})
 		}

@@ -161,7 +161,18 @@ func (w *Workspace) abs(key string) string {
 	if path.IsAbs(key) {
 		return key
 	}
-	return path.Join(w.root, key)
+	return join(w.root, key)
+}
+
+// join is a quick path.Join for paths that are clean already.
+func join(folder, name string) string {
+	switch {
+	case name == ".":
+		return folder
+	case folder == ".":
+		return name
+	}
+	return strings.TrimSuffix(folder, "/") + "/" + name
 }
 
 // key is the inverse of abs.

@@ -1,9 +1,14 @@
 package mount_test
 
 import (
+	"context"
 	"os"
 	"strings"
+	"sync"
 	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 func TestTheNextCommandSeesWhatChangedElsewhere(t *testing.T) {
@@ -51,7 +56,7 @@ mkdir: cannot create directory 'secret': Permission denied
 
 func TestScratchWorksAndIsNotReviewed(t *testing.T) {
 	f := setup(t, `:`)
-	f.want(`cd tmp/`+task+`; mkdir work; echo 1 >work/a; echo 2 >b; ls; mv work ../../out; cat ../../out/a`, "b\nwork\n1")
+	f.want(`cd tmp/`+task+`; mkdir work; echo 1 >work/a; echo 2 >b; mv work ../../out; cd ../..; find . -type f | sort`, "./out/a\n./tmp/"+task+"/b")
 	f.equal(f.review(), "added out/\nadded out/a")
 }
 
@@ -121,6 +126,27 @@ func TestNothingChangesAfterClose(t *testing.T) {
 		t.Fatal(out)
 	}
 	f.equal(f.review(), "")
+}
+
+func TestRefreshingDoesNotDisturbRunningPrograms(t *testing.T) {
+	f := setup(t, start)
+	var group sync.WaitGroup
+	defer group.Wait()
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	group.Go(func() {
+		for ctx.Err() == nil {
+			f.server.Refresh()
+			// Remounting makes the kernel forget all that is not in use.
+			if err := unix.Mount("", f.mounted, "", unix.MS_REMOUNT, ""); err != nil {
+				t.Error(err)
+			}
+			time.Sleep(2 * time.Millisecond)
+		}
+	})
+	f.want(scripts["writers at once"]+`; wc -l <log`, "200")
+	f.run(scripts["git"])
+	f.want(scripts["sqlite"], "delete\n10000000\n1500|375750\nok\nwal\n10000000\n1500|375750\nok")
 }
 
 func TestPipesCannotBeMade(t *testing.T) {

@@ -65,18 +65,29 @@ type fixture struct {
 func setup(t testing.TB, script string) *fixture {
 	dir := t.TempDir()
 	f := &fixture{TB: t, dir: dir, root: dir + "/root", mounted: dir + "/mounted", quota: 1 << 32, blacklist: "secret"}
-	var err error
-	f.w, err = workspace.Open(workspace.Options{
-		Root: f.root, State: dir + "/state",
-		Hidden: func(abs string) bool { defer f.locked()(); return path.Base(abs) == f.blacklist },
-		Quota:  func() int64 { defer f.locked()(); return f.quota },
-	})
-	f.must(errors.Join(err, os.Mkdir(f.mounted, 0o755)))
-	f.d = f.w.Draft(task)
+	f.open()
+	f.must(os.Mkdir(f.mounted, 0o755))
 	f.owner(script)
 	f.mount(0)
 	t.Cleanup(f.unmount)
 	return f
+}
+
+func (f *fixture) open() {
+	w, err := workspace.Open(workspace.Options{
+		Root: f.root, State: f.dir + "/state",
+		Hidden: func(abs string) bool { defer f.locked()(); return path.Base(abs) == f.blacklist },
+		Quota:  func() int64 { defer f.locked()(); return f.quota },
+	})
+	f.must(err)
+	f.w, f.d = w, w.Draft(task)
+}
+
+func (f *fixture) apply() {
+	manifest, err := f.d.Seal()
+	f.must(err)
+	_, err = f.d.Apply(manifest.ID)
+	f.must(err)
 }
 
 func (f *fixture) locked() func() { f.mu.Lock(); return f.mu.Unlock }

@@ -3,6 +3,7 @@ package mount
 import (
 	"os"
 	"syscall"
+	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 )
@@ -53,8 +54,10 @@ func (fs *fileSystem) ReadDirPlus(_ <-chan struct{}, in *fuse.ReadIn, out *fuse.
 	return code
 }
 
-// dots is how many names every listing starts with.
-const dots = 2
+const (
+	dots      = 2   // how many names every listing starts with
+	entrySize = 160 // the least room that an entry takes in an answer
+)
 
 func (fs *fileSystem) bases(folder string) ([]string, error) {
 	entries, err := fs.draft.ReadDir(folder)
@@ -65,31 +68,36 @@ func (fs *fileSystem) bases(folder string) ([]string, error) {
 	return bases, err
 }
 
+// fill gives the kernel the details of each entry too, unless it will have them for a good while yet.
 func (fs *fileSystem) fill(folder *node, name string, bases []string, in *fuse.ReadIn, out *fuse.DirEntryList) {
-	const batch = 32 // about as many as fit in a page, the least that the kernel asks for
 	next := int(min(in.Offset, uint64(len(bases))))
-	for ; next < dots; next++ {
-		out.AddDirLookupEntry(fuse.DirEntry{Name: bases[next], Mode: syscall.S_IFDIR, Ino: folder.ino, Off: uint64(next + 1)})
-	}
-	for next < len(bases) {
-		for _, info := range fs.draft.LstatEach(name, bases[next:min(next+batch, len(bases))]) {
-			if info != nil && !fs.add(folder, bases[next], next, info, out) {
-				return
+	var infos []os.FileInfo // of the names from next on
+	for soon := time.Now().Add(lease / 2); next < len(bases); next++ {
+		entry, l := fuse.DirEntry{Name: bases[next], Off: uint64(next + 1)}, folder.children[bases[next]]
+		var info os.FileInfo
+		switch {
+		case next < dots:
+			entry.Mode, entry.Ino = syscall.S_IFDIR, folder.ino
+		case len(infos) == 0 && l != nil && l.node != nil && l.until.After(soon):
+			entry.Mode, entry.Ino = l.node.told.mode, l.node.ino
+		default:
+			if len(infos) == 0 {
+				infos = fs.draft.LstatEach(name, bases[next:min(next+1+int(in.Size)/entrySize, len(bases))])
 			}
-			next++
+			if info, infos = infos[0], infos[1:]; info == nil {
+				continue
+			}
+			entry.Mode, entry.Ino = stat(info).Mode, fs.inodeNumber(folder, entry.Name, info)
+			if l != nil && l.stands(info) {
+				entry.Ino = l.node.ino
+			}
+		}
+		details := out.AddDirLookupEntry(entry)
+		if details == nil {
+			return
+		}
+		if info != nil {
+			fs.enter(folder, entry.Name, info, details)
 		}
 	}
-}
-
-// add reports whether there was room for an entry.
-func (fs *fileSystem) add(folder *node, base string, index int, info os.FileInfo, out *fuse.DirEntryList) bool {
-	ino := fs.inodeNumber(folder, base, info)
-	if l := folder.children[base]; l != nil && l.stands(info) {
-		ino = l.node.ino
-	}
-	entry := out.AddDirLookupEntry(fuse.DirEntry{Name: base, Mode: stat(info).Mode, Ino: ino, Off: uint64(index + 1)})
-	if entry != nil {
-		fs.enter(folder, base, info, entry)
-	}
-	return entry != nil
 }

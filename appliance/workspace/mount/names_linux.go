@@ -65,6 +65,7 @@ func (fs *fileSystem) Link(_ <-chan struct{}, in *fuse.LinkIn, base string, out 
 		if err := fs.change(n, func(from string) error { return fs.draft.Link(from, name) }); err != nil {
 			return err
 		}
+		fs.numbers[n.told.file] = n.ino
 		fs.bind(folder, base, n)
 		return fs.made(folder, base, name, out)
 	})
@@ -125,15 +126,15 @@ func (fs *fileSystem) Rename(_ <-chan struct{}, in *fuse.RenameIn, base, newBase
 			return err
 		}
 		n := l.node
-		return fs.change(n, func(string) error {
-			defer fs.followBelow(n)
-			err := fs.displace(target.children[newBase], func() error { return fs.draft.Rename(from, to) })
-			if err == nil {
-				fs.bind(target, newBase, n)
-				fs.unbind(l)
-			}
+		if _, _, err := fs.find(n); err != nil {
 			return err
-		})
+		}
+		defer fs.followMove(n)
+		if err = fs.displace(target.children[newBase], func() error { return fs.draft.Rename(from, to) }); err == nil {
+			fs.bind(target, newBase, n)
+			fs.unbind(l)
+		}
+		return err
 	})
 }
 
@@ -156,6 +157,8 @@ func (fs *fileSystem) change(n *node, do func(name string) error) error {
 	if err != nil {
 		return err
 	}
-	defer fs.follow(n)
+	if n.open == nil || !n.open.writable { // or else it is the draft's already
+		defer fs.follow(n)
+	}
 	return do(name)
 }

@@ -36,24 +36,31 @@ type link struct {
 
 // stamp changes whenever a file does.
 type stamp struct {
-	device, inode uint64
-	mode          uint32
-	size          int64
-	mtime, ctime  syscall.Timespec
+	file         fileID
+	mode         uint32
+	size         int64
+	mtime, ctime syscall.Timespec
 }
+
+type fileID struct{ device, inode uint64 }
+
+func idOf(info os.FileInfo) fileID { return fileID{stat(info).Dev, stat(info).Ino} }
 
 func stat(info os.FileInfo) *syscall.Stat_t { return info.Sys().(*syscall.Stat_t) }
 
 func stampOf(info os.FileInfo) stamp {
 	s := stat(info)
-	return stamp{s.Dev, s.Ino, s.Mode, s.Size, s.Mtim, s.Ctim}
+	return stamp{idOf(info), s.Mode, s.Size, s.Mtim, s.Ctim}
 }
 
 // is reports whether a file is still the one behind the node. A folder is
 // known by its name alone, since the draft merges two.
 func (n *node) is(info os.FileInfo) bool {
-	s := stat(info)
-	return s.Mode&syscall.S_IFMT == n.told.mode&syscall.S_IFMT && (info.IsDir() || s.Dev == n.told.device && s.Ino == n.told.inode)
+	return n.isLike(info) && (info.IsDir() || idOf(info) == n.told.file)
+}
+
+func (n *node) isLike(info os.FileInfo) bool {
+	return stat(info).Mode&syscall.S_IFMT == n.told.mode&syscall.S_IFMT
 }
 
 func (n *node) isFile() bool { return n.told.mode&syscall.S_IFMT == syscall.S_IFREG }
@@ -96,11 +103,15 @@ func (fs *fileSystem) enter(folder *node, base string, info os.FileInfo, out *fu
 // inodeNumber is the file's own where it can be, so that an index that git
 // wrote outside the mount is still good inside.
 func (fs *fileSystem) inodeNumber(folder *node, base string, info os.FileInfo) uint64 {
-	s := stat(info)
-	if info.IsDir() || s.Nlink == 1 {
-		return s.Ino ^ (s.Dev^fs.device)<<40
+	if ino, ok := fs.numbers[idOf(info)]; ok {
+		return ino
 	}
-	// Writing one of the owner's hard links parts it from the others.
+	s := stat(info)
+	// Writing one of the owner's hard links parts it from the others, and a
+	// scratch that is yet to be made borrows the workspace's details.
+	if shared := !info.IsDir() && s.Nlink > 1 || idOf(info) == fs.root; !shared {
+		return s.Ino ^ (s.Dev^fs.root.device)<<40
+	}
 	name, _ := folder.child(base)
 	hash := fnv.New64a()
 	hash.Write([]byte(name))
@@ -188,11 +199,12 @@ func (fs *fileSystem) find(n *node) (string, os.FileInfo, error) {
 	return name, info, err
 }
 
-func (fs *fileSystem) followBelow(folder *node) {
-	for _, l := range folder.children {
+// followMove is follow for a node and all below it.
+func (fs *fileSystem) followMove(n *node) {
+	fs.follow(n)
+	for _, l := range n.children {
 		if l.node != nil {
-			fs.follow(l.node)
-			fs.followBelow(l.node)
+			fs.followMove(l.node)
 		}
 	}
 }
@@ -204,10 +216,10 @@ func (fs *fileSystem) follow(n *node) {
 		return
 	}
 	info, err := fs.draft.Lstat(name)
-	if err != nil || n.is(info) || stat(info).Mode&syscall.S_IFMT != n.told.mode&syscall.S_IFMT {
+	if err != nil || n.is(info) || !n.isLike(info) {
 		return
 	}
-	n.told.device, n.told.inode = stat(info).Dev, stat(info).Ino
+	n.told.file, fs.numbers[idOf(info)] = idOf(info), n.ino
 	if n.open != nil {
 		fs.reopen(n, name)
 	}

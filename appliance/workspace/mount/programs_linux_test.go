@@ -3,6 +3,8 @@ package mount_test
 import (
 	"strings"
 	"testing"
+
+	"golang.org/x/sys/unix"
 )
 
 const start = `chmod 755 .; mkdir -p dir/sub empty; echo one >a; echo two >dir/b; seq 100000 >dir/sub/c; ln -s dir/b link; printf '\0\1' >bin`
@@ -60,12 +62,9 @@ func TestProgramsBehaveAsInAPlainFolderAndTheirChangesApplyAndUndo(t *testing.T)
 			f.want(inventory, want)
 			f.equal(f.owner(inventory), original)
 
-			manifest, err := f.d.Seal()
-			f.must(err)
-			_, err = f.d.Apply(manifest.ID)
-			f.must(err)
+			f.apply()
 			f.equal(f.owner(inventory), want)
-			_, err = f.w.Undo(task)
+			_, err := f.w.Undo(task)
 			f.must(err)
 			f.equal(f.owner(inventory), original)
 		})
@@ -88,5 +87,20 @@ func TestAnInodeNumberOutlastsTheCopyAndAMove(t *testing.T) {
 	f := setup(t, start+`; ln a twin`)
 	before := f.run(`stat -c %i dir dir/b`)
 	f.want(`echo more >>dir/b; mv dir moved; stat -c %i moved moved/b`, before)
+	f.must(unix.Mount("", f.mounted, "", unix.MS_REMOUNT, "")) // the kernel forgets them
+	f.want(`stat -c %i moved/b`, strings.Fields(before)[1])
 	f.want(`echo more >>a; [ ! a -ef twin ]; cat twin`, "one")
+}
+
+func TestTheStateMayLieOnAnotherFileSystem(t *testing.T) {
+	f := setup(t, start)
+	f.unmount()
+	f.must(unix.Mount("state", f.dir+"/state", "tmpfs", 0, "mode=700"))
+	t.Cleanup(func() { f.must(unix.Unmount(f.dir+"/state", unix.MNT_DETACH)) })
+	f.open()
+	f.mount(0)
+	f.want(`exec 3>>dir/b; mv dir tmp/`+task+`/; echo more >&3; mv tmp/`+task+`/dir moved; echo again >&3; cat moved/b`, "two\nmore\nagain")
+	f.must(f.d.RemoveAll("moved/sub"))
+	f.apply()
+	f.equal(f.owner(`cat moved/*; [ ! -e dir ]`), "two\nmore\nagain")
 }

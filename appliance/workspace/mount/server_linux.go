@@ -49,6 +49,7 @@ type fileSystem struct {
 	draft   *workspace.Draft
 	options Options
 	kernel  *fuse.Server
+	root    fileID // the workspace's
 
 	// refreshing keeps one Refresh from returning while another still has news to tell.
 	refreshing sync.Mutex
@@ -58,10 +59,10 @@ type fileSystem struct {
 	lastID   uint64
 	nodes    map[uint64]*node
 	listings map[uint64]*listing
-	leased   map[*node]bool // folders with a lease on some name
-	absences int            // leases on names that do not exist
-	opened   int            // nodes with a file
-	device   uint64         // the workspace's
+	leased   map[*node]bool    // folders with a lease on some name
+	numbers  map[fileID]uint64 // inode numbers that copies and hard links have taken over
+	absences int               // leases on names that do not exist
+	opened   int               // nodes with a file
 }
 
 func newFileSystem(d *workspace.Draft, o Options) *fileSystem {
@@ -73,11 +74,11 @@ func newFileSystem(d *workspace.Draft, o Options) *fileSystem {
 	}
 	fs := &fileSystem{
 		RawFileSystem: fuse.NewDefaultRawFileSystem(), draft: d, options: o, lastID: fuse.FUSE_ROOT_ID,
-		nodes: map[uint64]*node{}, listings: map[uint64]*listing{}, leased: map[*node]bool{},
+		nodes: map[uint64]*node{}, listings: map[uint64]*listing{}, leased: map[*node]bool{}, numbers: map[fileID]uint64{},
 	}
 	root := &node{id: fuse.FUSE_ROOT_ID, ino: fuse.FUSE_ROOT_ID}
 	if info, err := d.Lstat("."); err == nil {
-		root.told, fs.device = stampOf(info), stat(info).Dev
+		root.told, fs.root = stampOf(info), idOf(info)
 	}
 	fs.nodes[root.id] = root
 	return fs

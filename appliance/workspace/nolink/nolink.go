@@ -95,14 +95,29 @@ func Chmod(name string, mode fs.FileMode) error {
 	return errors.Join(f.Chmod(mode), f.Close())
 }
 
-// Chtimes sets the times of a file or folder. A zero time is left as it is.
+// Chtimes sets the times of a path. A zero time is left as it is.
 func Chtimes(name string, atime, mtime time.Time) error {
-	return in(name, func(dir *os.Root, base string) error { return dir.Chtimes(base, atime, mtime) })
+	return at(name, func(dir int, base string) error {
+		return unix.UtimesNanoAt(dir, base, []unix.Timespec{timespec(atime), timespec(mtime)}, unix.AT_SYMLINK_NOFOLLOW)
+	})
+}
+
+func timespec(t time.Time) unix.Timespec {
+	if t.IsZero() {
+		return unix.Timespec{Nsec: omitTime}
+	}
+	return unix.Timespec{Sec: t.Unix(), Nsec: int64(t.Nanosecond())}
 }
 
 // Remove deletes a file, a link or an empty folder.
 func Remove(name string) error {
-	return in(name, (*os.Root).Remove)
+	return at(name, func(dir int, base string) error {
+		err := unix.Unlinkat(dir, base, 0)
+		if errors.Is(err, unix.EISDIR) || errors.Is(err, unix.EPERM) { // as Linux and macOS refuse a folder
+			return unix.Unlinkat(dir, base, unix.AT_REMOVEDIR)
+		}
+		return err
+	})
 }
 
 // RemoveAll deletes a path and all below it, if it exists.

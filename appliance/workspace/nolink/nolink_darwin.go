@@ -7,6 +7,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const omitTime = -2 // UTIME_OMIT
+
 func openWithoutLinks(name string, flag int, perm uint32) (int, error) {
 	return unix.Open(name, flag|unix.O_NOFOLLOW_ANY, perm)
 }

@@ -6,6 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const omitTime = unix.UTIME_OMIT
+
 func openWithoutLinks(name string, flag int, perm uint32) (int, error) {
 	how := unix.OpenHow{Flags: uint64(flag), Mode: uint64(perm), Resolve: unix.RESOLVE_NO_SYMLINKS}
 	return unix.Openat2(unix.AT_FDCWD, name, &how)
