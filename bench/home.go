@@ -61,7 +61,8 @@ func (hs *homes) close() {
 
 func (h *home) factotum(args ...string) *exec.Cmd {
 	cmd := exec.Command(*binary, args...)
-	cmd.Env = append(os.Environ(), "FACTOTUM_HOME="+string(h.Home), "XDG_CURRENT_DESKTOP=", "TERM_PROGRAM=")
+	cmd.Env = append(os.Environ(), "FACTOTUM_HOME="+string(h.Home), "XDG_CURRENT_DESKTOP=", "TERM_PROGRAM=",
+		"CONTAINERD_ADDRESS="+h.State("no-containerd")) // so that it starts its own
 	return cmd
 }
 

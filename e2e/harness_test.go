@@ -75,6 +75,8 @@ func newHome(t *testing.T, model scripted.Model) *home {
 	h := &home{t: t, binary: binary, dir: config.RealPath(t.TempDir())}
 	// With no desktop named, the vault leaves the developer's keyring alone.
 	h.env = append(os.Environ(), "FACTOTUM_HOME="+h.dir, "XDG_CURRENT_DESKTOP=", "TERM_PROGRAM=", "GORACE=atexit_sleep_ms=0")
+	// With nothing at that address, it leaves the machine's containerd alone too.
+	h.env = append(h.env, "CONTAINERD_ADDRESS="+filepath.Join(h.dir, "no-containerd"))
 	if model != nil {
 		server := httptest.NewServer(scripted.Model(func(r scripted.Request) scripted.Reply {
 			h.mu.Lock()

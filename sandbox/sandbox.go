@@ -27,6 +27,7 @@ const (
 	Python     Language = "python"
 	JavaScript Language = "javascript"
 	WASI       Language = "wasm"
+	Shell      Language = "shell"
 )
 
 // MaxProgram is the size in bytes of the largest program.
@@ -42,6 +43,14 @@ type Job struct {
 	Stdout   io.Writer
 	Stderr   io.Writer
 
+	// Dir is the folder in which a native program starts, relative to the workspace.
+	Dir string
+	// Terminal gives a native program a terminal, whose output goes to Stdout.
+	Terminal bool
+	// Waited returns how long the task has waited for the owner so far. That
+	// time does not count against a native program's Limits.Time.
+	Waited func() time.Duration
+
 	// Files is what the program sees as /workspace, its working directory.
 	Files Files
 	// Scratch is the folder within Files that the program also sees as /tmp.
@@ -53,7 +62,7 @@ type Job struct {
 	Limits Limits
 }
 
-// Limits bound one run.
+// Limits bound one run. For a native program, a Time or Output of 0 is no limit.
 type Limits struct {
 	Time   time.Duration
 	Memory int64 // bytes

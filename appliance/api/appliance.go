@@ -64,6 +64,7 @@ const (
 	ByOwner   Caller = "owner"
 	ByAgent   Caller = "agent"
 	BySandbox Caller = "sandbox"
+	ByProxy   Caller = "proxy" // a program in a container, by a request to the web
 	ByBroker  Caller = "broker"
 )
 

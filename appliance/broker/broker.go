@@ -26,21 +26,24 @@ type Options struct {
 	Vault    *vault.Vault
 	Provider *provider.Provider
 	Tools    []*tool.Tool
+	// Active is told of each sign that the owner is at work. It must not block.
+	Active func()
 	// RunAgent runs an agent on a channel until it exits or ctx ends.
 	RunAgent func(ctx context.Context, channel *Channel) error
 }
 
 // Broker is safe for concurrent use.
 type Broker struct {
-	config    *config.Store
-	vault     *vault.Vault
-	provider  *provider.Provider
-	journal   *journal.Journal
-	audit     *audit.Log
-	grants    *approval.Grants
-	workspace *workspace.Workspace
-	tools     []*tool.Tool
-	runAgent  func(context.Context, *Channel) error
+	config      *config.Store
+	vault       *vault.Vault
+	provider    *provider.Provider
+	journal     *journal.Journal
+	audit       *audit.Log
+	grants      *approval.Grants
+	workspace   *workspace.Workspace
+	tools       []*tool.Tool
+	ownerActive func()
+	runAgent    func(context.Context, *Channel) error
 
 	life    context.Context
 	end     context.CancelFunc
@@ -54,7 +57,7 @@ type Broker struct {
 // lock.
 func Open(o Options) (*Broker, error) {
 	b := &Broker{
-		config: o.Config, vault: o.Vault, provider: o.Provider, runAgent: o.RunAgent,
+		config: o.Config, vault: o.Vault, provider: o.Provider, runAgent: o.RunAgent, ownerActive: o.Active,
 		tools: append(slices.Clone(o.Tools), reviewTool()), threads: map[string]*thread{},
 	}
 	b.life, b.end = context.WithCancel(context.Background())
@@ -77,8 +80,8 @@ func (b *Broker) open(home config.Home) (err error) {
 	}
 	b.workspace, err = workspace.Open(workspace.Options{
 		Root: home.Workspace(), State: home.State("workspace"),
-		Hidden: func(path string) bool { return b.settings().Rules.Blacklist.Covers(path) },
-		Quota:  func() int64 { return b.settings().Limits.DraftMiB.Bytes() },
+		Hidden: func(path string) bool { return b.config.Recent().Rules.Blacklist.Covers(path) },
+		Quota:  func() int64 { return b.config.Recent().Limits.DraftMiB.Bytes() },
 	})
 	if err != nil {
 		return err
@@ -114,7 +117,7 @@ func (b *Broker) tool(name string) *tool.Tool {
 func (b *Broker) usableTools() []*tool.Tool {
 	settings := b.settings()
 	return slices.DeleteFunc(slices.Clone(b.tools), func(t *tool.Tool) bool {
-		return t.Reach == tool.Internal || !settings.Enables(t.Name)
+		return !t.Reach.Offered() || !settings.Enables(t.Name)
 	})
 }
 

@@ -9,7 +9,9 @@ import (
 )
 
 // spend counts a call against the task's budget, pausing first if it is used up.
-func (t *task) spend(ctx context.Context, c api.Call) error {
+// A proxy's call counts only if it leaves a step.
+func (c *call) spend(ctx context.Context) error {
+	t := c.task
 	for {
 		limit := t.settings().Limits.TaskActions
 		var pause *api.Request
@@ -19,7 +21,9 @@ func (t *task) spend(ctx context.Context, c api.Call) error {
 				pause = budgetRequest(s.Task, plural(limit, "action"), "Limits.TaskActions")
 				return nil, nil
 			}
-			s.Task.Admit(api.Call{ID: c.ID, Parent: c.Parent, Tool: c.Tool})
+			if c.caller != api.ByProxy {
+				s.Task.Admit(api.Call{ID: c.ID, Parent: c.Parent, Tool: c.Tool})
+			}
 			return warning(used, s.Task.Actions-s.Task.Budget.Actions, limit, "action"), nil
 		})
 		if err != nil || pause == nil {

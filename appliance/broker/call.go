@@ -28,6 +28,8 @@ type call struct {
 	// judged says that the audit log has a verdict on the call, and begun that
 	// it was performed.
 	judged, begun bool
+	// routine says that the call is in the audit log alone.
+	routine bool
 }
 
 // newCall prepares a call. The caller is known from the channel that the call
@@ -35,14 +37,14 @@ type call struct {
 func (t *task) newCall(caller api.Caller, c api.Call) *call {
 	c.Args, c.Ref, c.Echo = t.vault.ScrubString(c.Args), "", nil
 	next := &call{Call: c, task: t, caller: caller, arguments: audit.Digest(c.Tool, c.Args)}
-	next.env = tool.Call{Broker: next, Draft: t.draft, Config: t.settings(), FromCode: caller == api.BySandbox}
+	next.env = tool.Call{Broker: next, Draft: t.draft, Config: t.settings(), Task: t.id, Turn: t.shared, FromCode: caller == api.BySandbox}
 	return next
 }
 
 // run is the one path from anyone's wish to its effect.
 func (c *call) run(ctx context.Context) (result tool.Result, err error) {
 	defer func() { result, err = c.finish(ctx, result, err, recover()) }()
-	if err := c.task.spend(ctx, c.Call); err != nil {
+	if err := c.spend(ctx); err != nil {
 		return result, err
 	}
 	bound, err := c.bind()
@@ -64,9 +66,9 @@ func (c *call) run(ctx context.Context) (result tool.Result, err error) {
 func (c *call) bind() (tool.Bound, error) {
 	t := c.task.tool(c.Tool)
 	switch {
-	case t == nil || t.Reach == tool.Internal && c.caller != api.ByBroker:
+	case t == nil || !c.reaches(t):
 		return tool.Bound{}, fail(api.Refused, "there is no tool named %q; find_tools lists those that exist", c.Tool)
-	case t.Reach != tool.Internal && !c.env.Config.Enables(c.Tool):
+	case t.Reach.Offered() && !c.env.Config.Enables(c.Tool):
 		return tool.Bound{}, fail(api.Refused, "refused: EnabledTools does not list %s", c.Tool)
 	}
 	bound, err := t.Bind(c.Args)
@@ -74,6 +76,16 @@ func (c *call) bind() (tool.Bound, error) {
 		return bound, fail(api.Invalid, "%v", err)
 	}
 	return bound, nil
+}
+
+func (c *call) reaches(t *tool.Tool) bool {
+	switch t.Reach {
+	case tool.Internal:
+		return c.caller == api.ByBroker
+	case tool.Relayed:
+		return c.caller == api.ByProxy || c.orphan
+	}
+	return true
 }
 
 // authorize returns nil only if policy allows the action, or the owner did.
@@ -147,6 +159,10 @@ func (c *call) begin(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	if c.routine = c.isRoutine(); c.routine {
+		c.begun = true
+		return c.task.journal.Sync()
+	}
 	const shownArgs = 16 << 10
 	started := api.Started{Call: c.Call, Effect: c.env.Action.Effect, Summary: c.task.brief(c.env.Action.Summary), Arguments: c.arguments}
 	started.Call.Args = clip(c.Args, shownArgs)
@@ -155,6 +171,13 @@ func (c *call) begin(ctx context.Context) error {
 	}
 	c.begun = true
 	return nil
+}
+
+// isRoutine reports whether a call is a program's download that asked nothing.
+// An install makes hundreds, and the program deals with those that fail.
+func (c *call) isRoutine() bool {
+	return c.caller == api.ByProxy && c.env.Action.Effect == api.Browse &&
+		c.task.is(func(s *conversation.State) bool { return s.Task.Call(c.ID) == nil })
 }
 
 // recorder waits for the disk wherever a crash could otherwise repeat the call

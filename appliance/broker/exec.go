@@ -32,10 +32,8 @@ func (b *Broker) Exec(e api.Exec) (*Stream, error) {
 		return nil, errSettings(err)
 	}
 	e.Language = cmp.Or(e.Language, api.Python)
-	if name, known := runTools[e.Language]; !known {
-		return nil, api.BadInput("%q is not a language; use python, javascript or wasm", e.Language)
-	} else if b.tool(name) == nil {
-		return nil, api.Conflict("no sandbox here can run %s, and nothing is ever run on the host instead", e.Language)
+	if runTools[e.Language] == "" {
+		return nil, api.BadInput("%q is not a language; use python, javascript, shell or wasm", e.Language)
 	}
 	mode, err := modeSteps(e.Mode)
 	if err != nil {
@@ -55,6 +53,7 @@ func (b *Broker) Exec(e api.Exec) (*Stream, error) {
 
 func (t *task) runProgram(ctx context.Context) error {
 	if t.is(func(s *conversation.State) bool { return len(s.Task.Calls) > 0 }) {
+		t.resumeProgram(ctx)
 		return nil
 	}
 	p := t.thread.program
@@ -66,12 +65,16 @@ func (t *task) runProgram(ctx context.Context) error {
 		defer context.AfterFunc(ctx, p.input.close)()
 	}
 	args := struct {
-		Code *string  `json:"code,omitempty"`
-		Path string   `json:"path,omitempty"`
-		Name string   `json:"name,omitempty"`
-		Args []string `json:"args,omitempty"`
+		Code    *string  `json:"code,omitempty"`
+		Command *string  `json:"command,omitempty"`
+		Path    string   `json:"path,omitempty"`
+		Name    string   `json:"name,omitempty"`
+		Args    []string `json:"args,omitempty"`
 	}{Code: &p.Code, Name: p.Name, Args: p.Args}
-	if p.Language == api.WASI {
+	switch p.Language {
+	case api.Shell:
+		args.Code, args.Name, args.Command = nil, "", &p.Code
+	case api.WASI:
 		args.Code, args.Name, args.Path = nil, "", t.draft.Scratch()+"/program.wasm"
 		if _, err := t.draft.WriteFile(args.Path, bytes.NewReader(p.Module)); err != nil {
 			return err
@@ -84,6 +87,14 @@ func (t *task) runProgram(ctx context.Context) error {
 	c := t.newCall(api.ByOwner, api.Call{ID: journal.NewID("call"), Tool: runTools[p.Language], Args: string(encoded)})
 	_, _ = c.run(ctx) // its result is recorded
 	return nil
+}
+
+// resumeProgram runs code that was still waiting for approval when its broker ended.
+func (t *task) resumeProgram(ctx context.Context) {
+	first := conversation.Read(t.conversation, func(s *conversation.State) conversation.Call { return *s.Task.Calls[0] })
+	if first.Asked != nil && first.Started == nil && first.Result == nil {
+		_, _ = t.newCall(api.ByOwner, *first.Asked.Call).run(ctx) // its result is recorded
+	}
 }
 
 // Input feeds an exec task's standard input, until r ends or the code does.

@@ -32,6 +32,7 @@ func (b *Broker) Send(m api.Message) (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.ownerActive()
 	text := said[0].Message.Text
 	return b.act(th, true, func(s *conversation.State) (steps []api.Step, err error) {
 		switch {

@@ -72,7 +72,9 @@ func (c *call) finish(ctx context.Context, result tool.Result, err error, panick
 	// If these fail the journal is closed or its disk is full, which the next
 	// call finds before it does anything.
 	_ = c.auditOutcome(r, result.Text)
-	_ = c.recorder()(conversation.Add(api.Step{Result: r}))
+	if !c.routine {
+		_ = c.recorder()(conversation.Add(api.Step{Result: r}))
+	}
 	return result, err
 }
 

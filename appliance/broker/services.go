@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/conversation"
@@ -40,6 +41,18 @@ func (c *call) Continue(ctx context.Context, args any) (tool.Result, error) {
 	next.continued, next.env.FromCode = true, c.env.FromCode
 	next.env.Trail = append(slices.Clip(c.env.Trail), c.env.Action)
 	return next.run(ctx)
+}
+
+func (c *call) Relay(ctx context.Context, name string, args any) (tool.Result, error) {
+	encoded, err := json.Marshal(args)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return c.child(api.ByProxy, name, encoded).run(ctx)
+}
+
+func (c *call) Waited() time.Duration {
+	return conversation.Read(c.task.conversation, func(s *conversation.State) time.Duration { return s.Task.Waited(time.Now()) })
 }
 
 func (c *call) Label(source string) {

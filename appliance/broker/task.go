@@ -8,6 +8,7 @@ import (
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/conversation"
 	"github.com/factotum/factotum/appliance/journal"
+	"github.com/factotum/factotum/appliance/tool"
 	"github.com/factotum/factotum/appliance/workspace"
 )
 
@@ -19,6 +20,7 @@ type task struct {
 	thread       *thread
 	conversation *conversation.Conversation
 	draft        *workspace.Draft
+	shared       *tool.Turn
 }
 
 // is reports whether something holds of the conversation's state.
@@ -50,6 +52,8 @@ func (t *task) turn(ctx context.Context) error {
 }
 
 func (t *task) work(ctx context.Context) error {
+	t.shared = tool.NewTurn(ctx)
+	defer t.shared.Close()
 	if err := t.settle(ctx); err != nil {
 		return err
 	}

@@ -41,6 +41,7 @@ var textChecks = map[string]func(*string) error{
 	"Provider.BaseURL":           CheckBaseURL,
 	"Security.AllowedEndpoints":  checkEndpoint,
 	"Security.ReferenceSites":    checkSite,
+	"Security.PackageRegistries": checkSite,
 	"Security.BlacklistedPaths":  checkPath,
 	"SubAgent.Roles.ShellAccess": func(s *string) error { return oneOf(s, "None", "ReadOnly", "Full") },
 	"EnabledTools":               renameTool,

@@ -26,6 +26,8 @@ type Settings struct {
 	EnabledTools []string
 	Security     Security `config:"strict"`
 	Tools        Tools
+	Container    Container `config:"strict"`
+	Git          Git
 	SubAgent     SubAgent
 	Limits       Limits `config:"strict"`
 }
@@ -42,7 +44,17 @@ type Security struct {
 	BlacklistedPaths []string // besides the built-in ones
 	AllowedEndpoints []string // host:port pairs that may be private
 	ReferenceSites   []string // hosts that can be read unasked
+	// PackageRegistries are the hosts whose downloads are approved as one.
+	PackageRegistries []string
 }
+
+// Container says what a task's container runs on.
+type Container struct {
+	Image string // an OCI reference, or the path of an archive; empty for the task image
+}
+
+// Git names the author of a task's commits. By default it is as in the owner's own git.
+type Git struct{ Name, Email string }
 
 // Tools holds the settings of single families of tools.
 type Tools struct {
@@ -67,19 +79,22 @@ type SubAgent struct {
 
 // Limits bound tasks, runs and results.
 type Limits struct {
-	TaskActions      int
-	TaskTokens       int
-	RunSeconds       Seconds
-	RunMemoryMiB     MiB
-	RunOutputMiB     MiB
-	DraftMiB         MiB
-	ResultCharacters int
-	PageCharacters   int
-	FileReadMiB      MiB
-	DownloadMiB      MiB
-	WebSeconds       Seconds
-	WebRedirects     int
-	ModelSeconds     Seconds // of silence from the provider
+	TaskActions        int
+	TaskTokens         int
+	RunSeconds         Seconds
+	RunMemoryMiB       MiB
+	RunOutputMiB       MiB
+	CommandSeconds     Seconds
+	ContainerMemoryMiB MiB
+	ContainerProcesses int
+	DraftMiB           MiB
+	ResultCharacters   int
+	PageCharacters     int
+	FileReadMiB        MiB
+	DownloadMiB        MiB
+	WebSeconds         Seconds
+	WebRedirects       int
+	ModelSeconds       Seconds // of silence from the provider
 }
 
 // Seconds is a length of time as config.json gives it.
@@ -98,13 +113,18 @@ func (m MiB) Bytes() int64 { return int64(m) << 20 }
 func Defaults() Settings {
 	s := Settings{
 		Mode: api.AskMode,
-		Security: Security{ReferenceSites: []string{
-			"en.wikipedia.org", "developer.mozilla.org", "docs.python.org", "go.dev", "arxiv.org",
-		}},
+		Security: Security{
+			ReferenceSites: []string{"en.wikipedia.org", "developer.mozilla.org", "docs.python.org", "go.dev", "arxiv.org"},
+			PackageRegistries: []string{
+				"pypi.org", "files.pythonhosted.org", "registry.npmjs.org", "registry.yarnpkg.com", "proxy.golang.org", "sum.golang.org",
+				"index.crates.io", "static.crates.io", "rubygems.org", "index.rubygems.org", "repo.maven.apache.org",
+			},
+		},
 		SubAgent: SubAgent{MaxDepth: 1},
 		Limits: Limits{
 			TaskActions: 150, TaskTokens: 6_000_000,
 			RunSeconds: 60, RunMemoryMiB: 512, RunOutputMiB: 16, DraftMiB: 10 << 10,
+			CommandSeconds: 300, ContainerMemoryMiB: 2 << 10, ContainerProcesses: 512,
 			ResultCharacters: 10_000, PageCharacters: 50_000,
 			FileReadMiB: 10, DownloadMiB: 1 << 10,
 			WebSeconds: 30, WebRedirects: 10, ModelSeconds: 300,

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/policy"
 )
 
@@ -57,7 +58,16 @@ func (h Home) rules(s Settings) policy.Rules {
 		RefuseOutside:    !s.Tools.File.RequireApprovalOutsideWorkspace,
 		ReferenceSites:   s.Security.ReferenceSites,
 		AllowedEndpoints: s.Security.AllowedEndpoints,
+		Commands:         commandRules(s.Tools.Shell.Policy.Rules),
 	}
+}
+
+func commandRules(written []CommandRule) (rules []policy.CommandRule) {
+	verdicts := map[string]api.Verdict{"allow": api.Allow, "prompt": api.Ask, "forbidden": api.Refuse}
+	for _, r := range written {
+		rules = append(rules, policy.CommandRule{Prefix: r.Prefix, Verdict: verdicts[r.Decision], Justification: r.Justification})
+	}
+	return rules
 }
 
 // expand makes a blacklisted path absolute.

@@ -27,6 +27,7 @@ type Store struct {
 	text    []byte      // of current
 	current *Config
 	problem error
+	checked time.Time
 }
 
 // Open starts from the last settings that were valid.
@@ -46,6 +47,10 @@ func (s *Store) Current() (*Config, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	info, err := os.Lstat(s.home.ConfigFile())
+	s.checked = time.Now()
+	if errors.Is(err, fs.ErrNotExist) && s.text == nil && s.problem == nil {
+		return s.current, nil
+	}
 	if err != nil || !unchanged(s.seen, info) {
 		s.problem, s.seen = s.reload(), nil
 		// A file's time is coarse, so a second edit could share the first's.
@@ -54,6 +59,18 @@ func (s *Store) Current() (*Config, error) {
 		}
 	}
 	return s.current, s.problem
+}
+
+// Recent is Current for a caller that asks about each file of a tree. It may
+// miss an edit made in the last moment, and since the last call of Current.
+func (s *Store) Recent() *Config {
+	s.mu.Lock()
+	current, fresh := s.current, time.Since(s.checked) < 100*time.Millisecond
+	s.mu.Unlock()
+	if !fresh {
+		current, _ = s.Current()
+	}
+	return current
 }
 
 func unchanged(a, b fs.FileInfo) bool {

@@ -2,6 +2,7 @@ package conversation
 
 import (
 	"slices"
+	"time"
 
 	"github.com/factotum/factotum/appliance/api"
 )
@@ -27,6 +28,7 @@ type Task struct {
 	calls    map[string]*Call
 	bindings map[string]*Asked
 	mishaps  map[string]bool // the failures since the owner last spoke
+	waited   time.Duration   // until the last step
 }
 
 // Call is how far one call has come.
@@ -58,7 +60,7 @@ func newTask(conversation string, begun api.Step) *Task {
 }
 
 func (t *Task) apply(step api.Step) {
-	t.Updated = step.Time
+	t.waited, t.Updated = t.Waited(step.Time), step.Time
 	switch {
 	case step.Message != nil:
 		t.hear()
@@ -95,6 +97,14 @@ func (t *Task) apply(step api.Step) {
 			t.Status = api.Waiting
 		}
 	}
+}
+
+// Waited returns how long the task has waited for the owner, up to now.
+func (t *Task) Waited(now time.Time) time.Duration {
+	if t.Status != api.Waiting {
+		return t.waited
+	}
+	return t.waited + now.Sub(t.Updated)
 }
 
 // hear gives the task a new start: the owner may have removed what was in its way.

@@ -37,13 +37,25 @@ func (n Network) Configured() http.RoundTripper { return transport(n.Dial) }
 // only public addresses and the host:port pairs that allowed returns, and
 // follows no redirects.
 func (n Network) Guarded(allowed func() []string) http.RoundTripper {
-	t := transport(func(ctx context.Context, _, endpoint string) (net.Conn, error) {
-		return n.dialChecked(ctx, endpoint, allowed())
-	})
+	t := n.guarded(allowed)
 	// A kept connection would outlive the settings that allowed it, and
 	// net/http would repeat a request on one that turned out to be dead.
 	t.DisableKeepAlives = true
 	return t
+}
+
+// Downloads is Guarded for requests that are safe to repeat. It keeps a
+// connection for a moment, since an install makes hundreds.
+func (n Network) Downloads(allowed func() []string) http.RoundTripper {
+	t := n.guarded(allowed)
+	t.IdleConnTimeout, t.MaxIdleConnsPerHost = 5*time.Second, 16
+	return t
+}
+
+func (n Network) guarded(allowed func() []string) *http.Transport {
+	return transport(func(ctx context.Context, _, endpoint string) (net.Conn, error) {
+		return n.dialChecked(ctx, endpoint, allowed())
+	})
 }
 
 func transport(dial func(ctx context.Context, network, address string) (net.Conn, error)) *http.Transport {

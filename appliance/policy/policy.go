@@ -16,6 +16,9 @@ type Action struct {
 	Summary string // one line for the owner
 	Preview string // exactly what would be sent
 
+	// Native says that a Compute runs in the container, and not in WebAssembly.
+	Native bool
+
 	// Place is the file or folder of a Read or Write.
 	Place Place
 	// Reveals says that a Write's result depends on what the file holds.
@@ -28,6 +31,12 @@ type Action struct {
 	Carries bool
 	// RedirectedFrom is the address whose response led to URL.
 	RedirectedFrom *url.URL
+	// Repository is the git repository that a Send pushes to.
+	Repository string
+	// Connected says that URL belongs to a service that the owner connected.
+	Connected bool
+	// Package says that a Browse downloads from a package registry.
+	Package bool
 
 	// Changes are what an Apply would make lasting, and Seal identifies them.
 	Changes []api.Change
@@ -47,6 +56,10 @@ type Place struct {
 // Destination is what a grant for the action would name, if it can have one.
 func (a Action) Destination() string {
 	switch {
+	case a.Package:
+		return Registries
+	case a.Repository != "":
+		return a.Repository
 	case a.URL != nil:
 		return Host(a.URL)
 	case a.Effect == api.Read && a.Place.Inside == "":
@@ -64,6 +77,7 @@ type Rules struct {
 	RefuseOutside    bool
 	ReferenceSites   []string
 	AllowedEndpoints []string
+	Commands         []CommandRule
 }
 
 // Facts is what is known of the conversation that an action belongs to.

@@ -1,25 +1,29 @@
 package policy
 
-import (
-	"net/url"
-	"slices"
-)
+import "slices"
 
 // FreeLinks is how many links found in pages a task may follow unasked. The
 // choice among links can spell out a few bits each, so it is bounded.
 const FreeLinks = 30
 
+// Registries is the one destination of all downloads from package registries.
+const Registries = "package registries"
+
 func decideBrowse(a Action, f Facts, r Rules) Decision {
-	if d, barred := r.barsURL(a.URL); barred {
+	if d, barred := r.barsURL(a); barred {
 		return d
 	}
 	host, link := Host(a.URL), Link(a.URL)
 	why := "you have not named " + host + ", and an address can carry data out"
 	switch {
+	case a.Connected:
+		return allow("it reads from %s, which you connected", host)
 	case f.OwnerHosts[host]:
 		return allow("you named %s", host)
 	case slices.Contains(r.ReferenceSites, host):
 		return allow("%s is a reference site", host)
+	case a.Package:
+		why = "it downloads packages from " + host
 	case a.RedirectedFrom != nil && Host(a.RedirectedFrom) == host:
 		return allow("%s redirected to itself", host)
 	case a.RedirectedFrom != nil:
@@ -38,21 +42,22 @@ func decideBrowse(a Action, f Facts, r Rules) Decision {
 }
 
 func decideSend(a Action, f Facts, r Rules) Decision {
-	if d, barred := r.barsURL(a.URL); barred {
+	if d, barred := r.barsURL(a); barred {
 		return d
 	}
-	return leaving(a, f, "it sends data to "+Host(a.URL))
+	return leaving(a, f, "it sends data to "+a.Destination())
 }
 
 // barsURL refuses what can be told from the address alone. Where a name leads
 // is known only after the verdict, so egress checks that when it dials.
-func (r Rules) barsURL(u *url.URL) (Decision, bool) {
+func (r Rules) barsURL(a Action) (Decision, bool) {
+	u := a.URL
 	switch {
 	case u == nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
 		return refuse("only http and https addresses can be reached"), true
 	case u.User != nil:
 		return refuse("an address may not hold a user name or password"), true
-	case slices.Contains(r.AllowedEndpoints, Endpoint(u)):
+	case a.Connected || slices.Contains(r.AllowedEndpoints, Endpoint(u)):
 		return Decision{}, false
 	}
 	if kind := classifyName(u.Hostname()); kind != Public {

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/config"
@@ -73,9 +72,9 @@ func (p *Provider) Set(change api.ProviderChange) (api.Provider, error) {
 	if err != nil {
 		return api.Provider{}, err
 	}
-	key := strings.TrimPrefix(strings.Trim(change.Key, " \t\r\n\"'\uFEFF"), "Bearer ")
-	if len(key) > 8<<10 || strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
-		return api.Provider{}, api.BadInput("that does not look like a key: it has spaces, line breaks or special characters")
+	key, err := vault.Tidy(change.Key)
+	if err != nil {
+		return api.Provider{}, api.BadInput("%v", err)
 	}
 	if key != "" {
 		if err := p.Vault.Set(keyName(chosen.BaseURL), key); err != nil {

@@ -51,10 +51,17 @@ func (o Owner) Handler() http.Handler {
 	mux.Handle("GET /api/setup", answer(func(request) (api.Setup, error) { return b.Setup(), nil }))
 	mux.Handle("POST /api/provider", answer(withBody(func(_ request, p api.ProviderChange) (api.Provider, error) { return b.SetProvider(p) })))
 	mux.Handle("POST /api/provider/test", answer(func(r request) (api.Check, error) { return b.TestProvider(r.Context()), nil }))
+	mux.Handle("GET /api/connections", answer(func(request) ([]api.Connection, error) { return b.Connections(), nil }))
+	mux.Handle("POST /api/connections", answer(withBody(func(_ request, c api.Connection) (api.Connection, error) { return b.Connect(c) })))
+	mux.Handle("POST /api/disconnect", answer(func(r request) ([]api.Connection, error) { return b.Disconnect(r.FormValue("name")) }))
 	mux.Handle("POST /api/doctor", answer(func(r request) ([]api.Check, error) { return o.Doctor(r.Context()), nil }))
 	mux.Handle("GET /api/info", answer(func(request) (api.Info, error) { return o.info(), nil }))
 	mux.Handle("POST /api/retire", answer(o.retire))
 	mux.Handle("POST /api/login-link", answer(o.loginLink))
+	o.policyRoutes(mux)
+	o.trustRoutes(mux)
+	o.folderRoutes(mux)
+	o.hostRoutes(mux)
 	return mux
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"time"
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/config"
@@ -17,6 +18,10 @@ type Call struct {
 	Broker
 	Draft  *workspace.Draft
 	Config *config.Config
+	// Task is the task's id.
+	Task string
+	// Turn holds what the task's calls share.
+	Turn *Turn
 	// FromCode says that a program gets the result, and not the model.
 	FromCode bool
 	// Trail holds the actions of the calls that led to this one by Continue,
@@ -35,6 +40,8 @@ type Broker interface {
 	// Continue hands the call on to one with other arguments, such as the
 	// target of a redirect, through the whole check.
 	Continue(ctx context.Context, args any) (Result, error)
+	// Relay makes a call for a container's proxy, through the whole check.
+	Relay(ctx context.Context, tool string, args any) (Result, error)
 	// Label marks the conversation as having read an untrusted source.
 	Label(source string)
 	// Output returns a writer whose bytes, keys removed, reach both the owner
@@ -48,6 +55,8 @@ type Broker interface {
 	Scrubbing(w io.Writer) io.WriteCloser
 	// Question waits for the owner's answer.
 	Question(ctx context.Context, text string) (string, error)
+	// Waited returns how long the task has waited for the owner so far.
+	Waited() time.Duration
 	// SetPlan replaces the task's plan.
 	SetPlan(items []api.PlanItem)
 	// Tools lists the enabled tools that the model can use.

@@ -23,7 +23,11 @@ const (
 	Findable Reach = iota // the model learns of it through find_tools
 	Core                  // in every prompt
 	Internal              // the broker calls it; neither the model nor its code can
+	Relayed               // a container's proxy calls it, for each request
 )
+
+// Offered reports whether the model and its code can call a tool by name.
+func (r Reach) Offered() bool { return r == Findable || r == Core }
 
 // Spec declares a tool whose arguments are the struct In.
 type Spec[In any] struct {

@@ -62,7 +62,11 @@ func inBase64(key string, encoding *base64.Encoding) []string {
 // Scrub returns data without the vault's keys, plain or encoded. It returns
 // data itself if there is nothing to remove.
 func (v *Vault) Scrub(data []byte) []byte {
-	for _, needle := range *v.needles.Load() {
+	needles := v.needles.Load()
+	if !needles.mayBeIn(data) {
+		return data
+	}
+	for _, needle := range needles.all {
 		if bytes.Contains(data, needle) {
 			data = bytes.ReplaceAll(data, needle, []byte(Removed))
 		}
@@ -72,7 +76,7 @@ func (v *Vault) Scrub(data []byte) []byte {
 
 // ScrubString is Scrub for a string.
 func (v *Vault) ScrubString(text string) string {
-	for _, needle := range *v.needles.Load() {
+	for _, needle := range v.needles.Load().all {
 		if len(text) >= len(needle) {
 			text = strings.ReplaceAll(text, string(needle), Removed)
 		}
@@ -117,7 +121,7 @@ func (s *scrubber) Close() error {
 
 // unfinished returns the length of the longest ending of data that starts a key.
 func (v *Vault) unfinished(data []byte) (longest int) {
-	for _, needle := range *v.needles.Load() {
+	for _, needle := range v.needles.Load().all {
 		for n := min(len(needle)-1, len(data)); n > longest; n-- {
 			if data[len(data)-n] == needle[0] && bytes.HasSuffix(data, needle[:n]) {
 				longest = n

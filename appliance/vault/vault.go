@@ -12,6 +12,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -27,7 +28,7 @@ type Vault struct {
 	file     string
 	identity *age.X25519Identity
 	source   Source
-	needles  atomic.Pointer[[][]byte]
+	needles  atomic.Pointer[needles]
 
 	mu       sync.Mutex
 	contents contents
@@ -83,7 +84,14 @@ func (v *Vault) Get(name string) string {
 	return v.contents.Keys[name]
 }
 
-// Set stores a key.
+// Names returns the names that start with a prefix, sorted.
+func (v *Vault) Names(prefix string) []string {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(v.contents.Keys)), func(name string) bool { return !strings.HasPrefix(name, prefix) })
+}
+
+// Set stores a key. An empty one removes the name.
 func (v *Vault) Set(name, key string) error {
 	const maxRetired = 16
 	v.mu.Lock()
@@ -92,7 +100,9 @@ func (v *Vault) Set(name, key string) error {
 	if old := next.Keys[name]; old != "" && old != key {
 		next.Retired = append(next.Retired[max(0, len(next.Retired)+1-maxRetired):], old)
 	}
-	next.Keys[name] = key
+	if next.Keys[name] = key; key == "" {
+		delete(next.Keys, name)
+	}
 	return v.store(next)
 }
 
@@ -115,5 +125,14 @@ func (v *Vault) store(next contents) error {
 
 func (v *Vault) watchFor(c contents) {
 	keys := slices.AppendSeq(slices.Clone(c.Retired), maps.Values(c.Keys))
-	v.needles.Store(new(spellings(keys)))
+	v.needles.Store(newNeedles(spellings(keys)))
+}
+
+// Tidy returns a key without what is often copied along with it.
+func Tidy(key string) (string, error) {
+	key = strings.TrimPrefix(strings.Trim(key, " \t\r\n\"'\uFEFF"), "Bearer ")
+	if len(key) > 8<<10 || strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return "", errors.New("that does not look like a key: it has spaces, line breaks or special characters")
+	}
+	return key, nil
 }

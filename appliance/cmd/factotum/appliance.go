@@ -7,26 +7,33 @@ import (
 
 	"github.com/factotum/factotum/appliance/broker"
 	"github.com/factotum/factotum/appliance/config"
+	"github.com/factotum/factotum/appliance/connector"
 	"github.com/factotum/factotum/appliance/daemon"
 	"github.com/factotum/factotum/appliance/doctor"
 	"github.com/factotum/factotum/appliance/egress"
+	"github.com/factotum/factotum/appliance/machine"
 	"github.com/factotum/factotum/appliance/provider"
+	"github.com/factotum/factotum/appliance/proxy"
 	"github.com/factotum/factotum/appliance/server"
+	"github.com/factotum/factotum/appliance/tool"
 	"github.com/factotum/factotum/appliance/tools/code"
 	"github.com/factotum/factotum/appliance/tools/files"
 	"github.com/factotum/factotum/appliance/tools/owner"
 	"github.com/factotum/factotum/appliance/tools/web"
 	"github.com/factotum/factotum/appliance/vault"
+	"github.com/factotum/factotum/images"
+	"github.com/factotum/factotum/sandbox/container"
 	"github.com/factotum/factotum/sandbox/wasm"
 )
 
 // appliance is the trusted side, wired together.
 type appliance struct {
-	home    config.Home
-	config  *config.Store
-	vault   *vault.Vault
-	broker  *broker.Broker
-	sandbox *wasm.Pool
+	home     config.Home
+	config   *config.Store
+	vault    *vault.Vault
+	broker   *broker.Broker
+	sandbox  *wasm.Pool
+	machines *machine.Machines
 }
 
 // assemble opens a home. The caller holds its lock.
@@ -40,17 +47,36 @@ func assemble(home config.Home) (*appliance, error) {
 		return nil, err
 	}
 	network := egress.System()
-	allowedEndpoints := func() []string {
-		settings, _ := a.config.Current() // the last good ones, if there is an error
-		return settings.Rules.AllowedEndpoints
+	allowed := func() []string { return a.settings().Rules.AllowedEndpoints }
+	announce := func(text string) { a.broker.Announce(text) }
+	a.sandbox = wasm.New(wasm.Options{CacheDir: cache, Progress: announce})
+	a.machines = &machine.Machines{
+		Pool: &container.Pool{Options: container.Options{
+			Workspace: home.Workspace(), Images: images.Store{CacheDir: cache, Transport: network.Configured(), Progress: announce},
+		}},
+		Proxy: proxy.New(proxy.Options{
+			Guarded: network.Guarded(allowed), Downloads: network.Downloads(allowed), Configured: network.Configured(),
+			Connections: connector.Connections{Vault: a.vault}, Folder: home.State("proxy"),
+		}),
 	}
-	a.sandbox = wasm.New(wasm.Options{CacheDir: cache, Progress: func(text string) { a.broker.Announce(text) }})
+	sandboxes := code.Sandboxes{Wasm: a.sandbox, Container: a.machines.For}
+	sandboxes.Offer, sandboxes.Native = machine.Offer(a.settings())
 	a.broker, err = broker.Open(broker.Options{
 		Home: home, Config: a.config, Vault: a.vault, RunAgent: server.RunAgent,
 		Provider: &provider.Provider{Config: a.config, Vault: a.vault, Transport: network.Configured()},
-		Tools:    slices.Concat(code.Tools(a.sandbox), files.Tools(), web.Tools(network.Guarded(allowedEndpoints)), owner.Tools()),
+		Active:   func() { a.machines.Warm(a.settings()) },
+		Tools: slices.Concat(
+			code.Tools(sandboxes), files.Tools(), web.Tools(network.Guarded(allowed)), owner.Tools(),
+			[]*tool.Tool{a.machines.Proxy.Tool()},
+		),
 	})
 	return a, err
+}
+
+// settings returns the last good ones, if there is an error.
+func (a *appliance) settings() *config.Config {
+	settings, _ := a.config.Current()
+	return settings
 }
 
 // run serves the home's socket, and closes the appliance when that ends.
@@ -62,5 +88,6 @@ func (a *appliance) run(ctx context.Context, s *daemon.Server, loginLink func() 
 	s.Handler = server.Owner{Broker: a.broker, Doctor: checks.Check, LoginLink: loginLink, Retire: retire}.Handler()
 	a.broker.Resume()
 	defer a.sandbox.Close()
+	defer a.machines.Pool.Close()
 	return errors.Join(s.Run(ctx), a.broker.Close())
 }

@@ -14,7 +14,9 @@ import (
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/config"
 	"github.com/factotum/factotum/appliance/daemon"
+	"github.com/factotum/factotum/runtimes/helper"
 	"github.com/factotum/factotum/sandbox/confine"
+	"github.com/factotum/factotum/sandbox/container/runner"
 	"github.com/factotum/factotum/sandbox/wasm"
 	"github.com/factotum/factotum/ui/terminal"
 )
@@ -24,6 +26,8 @@ var roles = map[string]func(args []string) error{
 	daemon.Command: func([]string) error { return runInBackground() },
 	"agent":        func([]string) error { return runAgent() },
 	"worker":       wasm.Worker,
+	runner.Command: func([]string) error { return runner.Main() },
+	helper.Command: func([]string) error { return helper.Main() },
 }
 
 func main() {

@@ -15,13 +15,7 @@ import (
 func run(ctx context.Context, sb sandbox.Sandbox, c *tool.Call, job sandbox.Job) (tool.Result, error) {
 	var printed, complained strings.Builder
 	stdout, stderr := c.Output(false, &printed), c.Output(true, &complained)
-	limits := c.Config.Limits
 	job.Stdin, job.Stdout, job.Stderr = c.Input(), stdout, stderr
-	job.Files, job.Scratch, job.Call = labelled{c.Draft, c}, c.Draft.Scratch(), c.Invoke
-	job.Limits = sandbox.Limits{
-		Time: limits.RunSeconds.Duration(), Memory: limits.RunMemoryMiB.Bytes(),
-		Output: limits.RunOutputMiB.Bytes(), Disk: c.Draft.Room(),
-	}
 	status, err := sb.Run(ctx, job)
 	err = errors.Join(err, stdout.Close(), stderr.Close())
 
@@ -32,10 +26,18 @@ func run(ctx context.Context, sb sandbox.Sandbox, c *tool.Call, job sandbox.Job)
 	if err != nil {
 		return result, err
 	}
+	result.Value = outcome{printed.String(), complained.String(), status}
 	if result.ExitCode = &status; status != 0 {
 		return result, exitError(status, complained.String())
 	}
 	return result, nil
+}
+
+// outcome is what code gets to know of a program that it ran.
+type outcome struct {
+	Stdout   string `json:"stdout"`
+	Stderr   string `json:"stderr"`
+	ExitCode int    `json:"exit_code"`
 }
 
 func transcript(stdout, stderr string) string {

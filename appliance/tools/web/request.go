@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"maps"
-	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -41,9 +39,6 @@ type response struct {
 // framing are the headers that the transport sets itself. A Host of the
 // caller's choosing would reach another site than the one that was judged.
 var framing = []string{"Host", "Connection", "Content-Length", "Transfer-Encoding", "Accept-Encoding", "Upgrade", "Te", "Trailer", "Expect"}
-
-// plainAccepts are too few to carry data.
-var plainAccepts = []string{"*/*", "application/json", "text/html", "text/plain", "text/csv"}
 
 func (cl client) requestTool() *tool.Tool {
 	return tool.New(tool.Spec[requestInput]{
@@ -83,24 +78,9 @@ func describeRequest(c *tool.Call, in requestInput) (policy.Action, error) {
 	if err != nil {
 		return action, err
 	}
-	action.Summary = method + " " + action.URL.String()
-	action.Preview = action.Summary
-	reads := len(body) == 0 && (method == http.MethodGet || method == http.MethodHead)
-	for _, name := range slices.Sorted(maps.Keys(header)) {
-		action.Preview += "\n" + name + ": " + header.Get(name)
-		action.Carries = action.Carries || name != "Accept" || !slices.Contains(plainAccepts, header.Get(name))
-		reads = reads && !strings.Contains(name, "Method") // X-HTTP-Method-Override and its kin
-	}
-	if !reads {
-		action.Effect = api.Send
-	}
-	switch {
-	case !utf8.Valid(body):
-		action.Preview += "\n\n(binary, shown in base64)\n" + base64.StdEncoding.EncodeToString(body)
-	case len(body) > 0:
-		action.Preview += "\n\n" + string(body)
-	}
-	return action, nil
+	request := policy.Request(method, action.URL, header, body)
+	request.RedirectedFrom = action.RedirectedFrom
+	return request, nil
 }
 
 func (cl client) request(ctx context.Context, c *tool.Call, in requestInput) (tool.Result, error) {
@@ -127,7 +107,7 @@ func (cl client) request(ctx context.Context, c *tool.Call, in requestInput) (to
 		return err
 	})
 	switch {
-	case err != nil && c.Action.Effect == api.Send && !neverLeft(err):
+	case err != nil && c.Action.Effect == api.Send && !egress.NeverLeft(err):
 		return tool.Result{}, fmt.Errorf("%w; %w", err, tool.ErrUncertain)
 	case err != nil:
 		return tool.Result{}, err
@@ -135,13 +115,6 @@ func (cl client) request(ctx context.Context, c *tool.Call, in requestInput) (to
 		return c.Continue(ctx, in.redirected(got.Status, c.Action.URL, next))
 	}
 	return got.result(c)
-}
-
-// neverLeft reports whether a request failed before any of it was sent.
-func neverLeft(err error) bool {
-	_, unresolved := errors.AsType[*net.DNSError](err)
-	op, ok := errors.AsType[*net.OpError](err)
-	return unresolved || ok && op.Op == "dial" || errors.Is(err, egress.ErrBarred)
 }
 
 // redirected returns the request that a browser would make next.

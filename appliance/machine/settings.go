@@ -1,0 +1,74 @@
+package machine
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/factotum/factotum/appliance/config"
+	"github.com/factotum/factotum/runtimes/helper"
+	"github.com/factotum/factotum/sandbox/container/runner"
+)
+
+// proxyEnvironment has the usual programs use the proxy and trust it, and wait
+// for as long as the owner takes to answer.
+var proxyEnvironment = func() []string {
+	env := []string{
+		"no_proxy=localhost", "NO_PROXY=localhost", "NODE_USE_ENV_PROXY=1", "PIP_TIMEOUT=86400", "npm_config_fetch_timeout=86400000",
+		"GIT_CONFIG_SYSTEM=" + helper.Folder + "/gitconfig", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true",
+		"GIT_OPTIONAL_LOCKS=0", // else `git status` rewrites the index, and there is a change to review
+	}
+	for _, name := range []string{"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"} {
+		env = append(env, name+"=http://"+runner.ProxyAddress)
+	}
+	for _, name := range []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS", "CARGO_HTTP_CAINFO"} {
+		env = append(env, name+"="+helper.Folder+"/ca.pem")
+	}
+	return env
+}()
+
+// gitConfig names the owner as the author, and sends SSH remotes over HTTPS.
+func (m *Machines) gitConfig(set config.Git) string {
+	own := m.author.get()
+	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ").Replace
+	text := fmt.Sprintf("[user]\nname = \"%s\"\nemail = \"%s\"\n[init]\ndefaultBranch = main\ntemplateDir =\n[gc]\nauto = 0\n[maintenance]\nauto = false\n",
+		quote(cmp.Or(set.Name, own.Name, "Factotum")), quote(cmp.Or(set.Email, own.Email, "factotum@localhost")))
+	servers := map[string]string{}
+	for _, host := range []string{"github.com", "gitlab.com", "bitbucket.org", "codeberg.org"} {
+		servers[host] = "https://" + host
+	}
+	for _, c := range m.Proxy.Connections.Connected() {
+		if u, err := url.Parse(c.BaseURL); err == nil {
+			servers[u.Hostname()] = u.Scheme + "://" + u.Host
+		}
+	}
+	for host, origin := range servers {
+		text += fmt.Sprintf("[url \"%s/\"]\ninsteadOf = git@%s:\ninsteadOf = ssh://git@%[2]s/\n", origin, host)
+	}
+	// Any other server is tried at its own name.
+	return text + "[url \"https://\"]\ninsteadOf = ssh://git@\n"
+}
+
+// lookup remembers for a minute whom the owner's own git names as the author.
+type lookup struct {
+	mu     sync.Mutex
+	author config.Git
+	until  time.Time
+}
+
+func (l *lookup) get() config.Git {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if time.Now().After(l.until) {
+		setting := func(name string) string {
+			value, _ := exec.Command("git", "config", "--global", "--includes", name).Output() // unset, or no git
+			return strings.TrimSpace(string(value))
+		}
+		l.author, l.until = config.Git{Name: setting("user.name"), Email: setting("user.email")}, time.Now().Add(time.Minute)
+	}
+	return l.author
+}

@@ -1,0 +1,151 @@
+package proxy
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/plumbing/format/pktline"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/policy"
+)
+
+// gitHeaders are all that a request with the owner's credential may bring.
+var gitHeaders = []string{"Accept", "Content-Type", "Content-Encoding", "Git-Protocol"}
+
+const (
+	maxNegotiation = 16 << 20
+	maxRefs        = 500
+	shownCommits   = 50
+)
+
+var (
+	plainPath = regexp.MustCompile(`^[\w/.~+@ -]+$`)
+	fetchLine = regexp.MustCompile(`^(command=(ls-refs|fetch)|(agent|object-format|session-id)=\S+|(want|have|shallow) [0-9a-f]{40,64}( [ -~]*)?|` +
+		`(want-ref|ref-prefix|deepen|deepen-since|deepen-not|filter) \S+|done|peel|symrefs|unborn|thin-pack|no-progress|include-tag|ofs-delta|` +
+		`deepen-relative|sideband-all|wait-for-done)\n?$`)
+	pushLine = regexp.MustCompile(`^([0-9a-f]{40,64}) ([0-9a-f]{40,64}) (refs/[^\s\x00]+)(\x00[ -~]*)?\n?$`)
+)
+
+// describeGit describes a request that is exactly one of git's smart protocol.
+// Anything else gets no credential, and is judged by its method.
+func describeGit(in request, u *url.URL, upload body) (policy.Action, bool) {
+	if !plainPath.MatchString(u.Path) || path.Clean(u.Path) != u.Path || u.RawPath != "" {
+		return policy.Action{}, false
+	}
+	folder, service := path.Split(strings.Replace(u.Path, "/info/refs", "/refs", 1))
+	repository := policy.Host(u) + strings.TrimSuffix(path.Clean(folder), ".git")
+	a := policy.Request(in.Method, u, in.header(policy.Action{}), nil)
+	if strings.HasSuffix(u.Path, "/info/refs") && upload.Size() == 0 && a.Effect == api.Browse {
+		a.Summary = "Read the repository " + repository
+		return a, u.RawQuery == "service=git-upload-pack" || u.RawQuery == "service=git-receive-pack"
+	}
+	if in.Method != http.MethodPost || u.RawQuery != "" || in.Headers["Content-Type"] != "application/x-"+service+"-request" ||
+		policy.Request(http.MethodGet, u, in.header(policy.Action{}), nil).Effect != api.Browse { // a header overrides the method
+		return a, false
+	}
+	content := upload.again()
+	if in.Headers["Content-Encoding"] != "" {
+		var err error
+		if content, err = gzip.NewReader(content); err != nil {
+			return a, false
+		}
+	}
+	content = io.LimitReader(content, maxNegotiation)
+	// Before a large push, git tries the way with an empty one.
+	if service == "git-upload-pack" || service == "git-receive-pack" && upload.Size() == 4 {
+		a.Effect, a.Summary = api.Browse, "Read the repository "+repository
+		return a, onlyFetches(content)
+	}
+	a.Repository = repository
+	ok := service == "git-receive-pack" && describePush(&a, bufio.NewReader(content), upload.Size())
+	return a, ok
+}
+
+// onlyFetches reports whether a body holds nothing but the lines of a fetch.
+func onlyFetches(content io.Reader) bool {
+	data, err := io.ReadAll(content)
+	for err == nil && len(data) > 0 && len(data) < maxNegotiation {
+		// The library does not know the delimiter of protocol version 2.
+		if rest, ok := bytes.CutPrefix(data, []byte("0001")); ok {
+			data = rest
+		}
+		line := pktline.NewScanner(bytes.NewReader(data))
+		if !line.Scan() || len(line.Bytes()) > 0 && !fetchLine.Match(line.Bytes()) {
+			return false
+		}
+		data = data[4+len(line.Bytes()):]
+	}
+	return err == nil && len(data) == 0
+}
+
+// describePush says which refs a push moves from where to where, with the commits that it brings.
+func describePush(a *policy.Action, content io.Reader, size int64) bool {
+	var refs, details []string
+	lines := pktline.NewScanner(content)
+	for lines.Scan() && len(lines.Bytes()) > 0 {
+		if bytes.HasPrefix(lines.Bytes(), []byte("shallow ")) {
+			continue
+		}
+		update := pushLine.FindStringSubmatch(string(lines.Bytes()))
+		if update == nil || len(refs) == maxRefs {
+			return false
+		}
+		base, head, ref := update[1], update[2], update[3]
+		name, change := strings.TrimPrefix(ref, "refs/heads/"), "from "+base+" to "+head
+		switch {
+		case strings.Trim(head, "0") == "":
+			name, change = "the deletion of "+name, "deleted, from "+base
+		case strings.Trim(base, "0") == "":
+			change = "new, at " + head
+		}
+		refs, details = append(refs, name), append(details, ref+": "+change)
+		if strings.Contains(update[4], "push-options") {
+			details = append(details, pushOptions)
+		}
+	}
+	a.Summary = fmt.Sprintf("Push %s to %s", strings.Join(refs, ", "), a.Repository)
+	for i, detail := range details {
+		for detail == pushOptions && lines.Scan() && len(lines.Bytes()) > 0 {
+			details[i] += fmt.Sprintf(" %q", lines.Bytes())
+		}
+	}
+	a.Preview = fmt.Sprintf("%s\n%s\n\n%s%d bytes in all", strings.TrimSuffix(a.URL.String(), "/git-receive-pack"), strings.Join(details, "\n"), commits(content), size)
+	return lines.Err() == nil && len(refs) > 0
+}
+
+const pushOptions = "with the options:"
+
+// commits lists the commits with which a pack starts, which is where git puts them.
+func commits(pack io.Reader) (list string) {
+	objects := packfile.NewScanner(pack)
+	_, count, _ := objects.Header() // a deletion has no pack
+	for i := range min(count, shownCommits) {
+		header, err := objects.NextObjectHeader()
+		if err != nil || header.Length > 1<<20 || header.Type != plumbing.CommitObject && !header.Type.IsDelta() {
+			break
+		}
+		var commit bytes.Buffer
+		if _, _, err := objects.NextObject(&commit); err != nil {
+			break
+		}
+		if header.Type == plumbing.CommitObject {
+			_, message, _ := strings.Cut(commit.String(), "\n\n")
+			subject, _, _ := strings.Cut(message, "\n")
+			list += fmt.Sprintf("%.12s %.200s\n", plumbing.ComputeHash(header.Type, commit.Bytes()), subject)
+		} else if i > 0 && !strings.HasSuffix(list, "…\n") {
+			list += "…\n" // stored as a difference from another
+		}
+	}
+	return fmt.Sprintf("%s%d objects, ", list, count)
+}

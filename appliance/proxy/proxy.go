@@ -1,0 +1,45 @@
+// Package proxy is a container's one way out. It opens every tunnel, and makes
+// each request in it a call that the broker judges by method, host and path.
+package proxy
+
+import (
+	"net/http"
+	"sync"
+
+	"github.com/factotum/factotum/appliance/connector"
+)
+
+// Options say how a proxy reaches the world.
+type Options struct {
+	// Guarded reaches what a task chose, Downloads a package registry, and
+	// Configured a connected service.
+	Guarded, Downloads, Configured http.RoundTripper
+	Connections                    connector.Connections
+	// Folder is where request bodies wait for their verdict, and packages are kept.
+	Folder string
+}
+
+// Proxy serves any number of containers.
+type Proxy struct {
+	Options
+	authority func() (*authority, error)
+	uploads   uploads
+	cache     *cache
+}
+
+// New returns a proxy.
+func New(o Options) *Proxy {
+	return &Proxy{
+		Options: o, authority: sync.OnceValues(newAuthority),
+		uploads: uploads(o.Folder + "/uploads"), cache: &cache{dir: o.Folder + "/packages", limit: 2 << 30},
+	}
+}
+
+// Certificate returns, as PEM, the one root that a container has to trust.
+func (p *Proxy) Certificate() (string, error) {
+	a, err := p.authority()
+	if err != nil {
+		return "", err
+	}
+	return a.pem(), nil
+}

@@ -1,0 +1,163 @@
+// Package container runs native programs in a task's own container.
+package container
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/factotum/factotum/images"
+	"github.com/factotum/factotum/sandbox/container/runner"
+)
+
+// keepWarm is how long a container waits for a task after the owner was last active.
+const keepWarm = 10 * time.Minute
+
+// Options say where a pool's containers get their files.
+type Options struct {
+	Workspace string
+	Images    images.Store
+}
+
+// Spec is what all of an owner's containers have in common.
+type Spec struct {
+	// Image is as images.Store takes it.
+	Image        string
+	Memory, Disk int64
+	Processes    int
+}
+
+// Pool hands out containers, each to one task only, and keeps the next one ready.
+type Pool struct {
+	Options
+
+	starting sync.Mutex
+	runner   *process
+
+	mu     sync.Mutex
+	spare  *spare
+	closed bool
+}
+
+// spare is a container that no task has yet.
+type spare struct {
+	order     runner.Create
+	expiry    *time.Timer
+	container func() (*Container, error)
+}
+
+// Take returns a container for a task, and prepares its image first if need be.
+func (p *Pool) Take(ctx context.Context, spec Spec, task Task) (*Container, error) {
+	if _, err := Find(); err != nil {
+		return nil, err
+	}
+	image, err := p.Images.Prepare(ctx, spec.Image)
+	if err != nil {
+		return nil, err
+	}
+	task.Env = append(environment(image.Env), task.Env...)
+	order := spec.order(image)
+	if s := p.takeSpare(nil); s != nil && s.order != order {
+		go s.discard()
+	} else if s != nil {
+		// A spare may have died while it waited, and is then replaced.
+		if c, err := s.container(); err == nil && c.attach(task) == nil {
+			return c, nil
+		}
+	}
+	c, err := p.create(order)
+	if err != nil {
+		return nil, fmt.Errorf("starting a container: %w", err)
+	}
+	if err := c.attach(task); err != nil {
+		return nil, fmt.Errorf("preparing the container: %w", err)
+	}
+	return c, nil
+}
+
+func (s Spec) order(image images.Image) runner.Create {
+	return runner.Create{Image: image.ID, Memory: s.Memory, Disk: s.Disk, Processes: s.Processes}
+}
+
+// Warm has a container ready for the next task, unless its image is yet to be made.
+func (p *Pool) Warm(spec Spec) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.spare != nil {
+		p.spare.expiry.Reset(keepWarm)
+		return
+	}
+	image, err := p.Images.Ready(spec.Image)
+	if err != nil || p.closed {
+		return
+	}
+	s := &spare{order: spec.order(image)}
+	s.container = sync.OnceValues(func() (*Container, error) { return p.create(s.order) })
+	s.expiry = time.AfterFunc(keepWarm, func() { p.takeSpare(s).discard() })
+	p.spare = s
+	go s.container() //nolint:errcheck // Take tries again, and reports what fails
+}
+
+// takeSpare removes the spare and returns it, unless it is not the one wanted.
+func (p *Pool) takeSpare(wanted *spare) *spare {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s := p.spare
+	if s == nil || wanted != nil && wanted != s {
+		return nil
+	}
+	s.expiry.Stop()
+	p.spare = nil
+	return s
+}
+
+func (s *spare) discard() {
+	if s == nil {
+		return
+	}
+	if c, err := s.container(); err == nil {
+		c.Close()
+	}
+}
+
+func (p *Pool) create(order runner.Create) (*Container, error) {
+	r, err := p.running()
+	if err != nil {
+		return nil, err
+	}
+	return open(r, order)
+}
+
+// running returns the runner, and starts one if there is none.
+func (p *Pool) running() (_ *process, err error) {
+	p.starting.Lock()
+	defer p.starting.Unlock()
+	if p.runner != nil && p.runner.running() {
+		return p.runner, nil
+	}
+	if p.runner != nil {
+		p.runner.stop()
+	}
+	p.runner, err = startRunner(runner.Setup{
+		Home: fmt.Sprintf("%.6x", sha256.Sum256([]byte(p.Workspace))), Workspace: p.Workspace, CacheDir: p.Images.CacheDir,
+	})
+	return p.runner, err
+}
+
+// Close stops the runner. The containers that were taken must be closed first.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	p.closed = true
+	p.mu.Unlock()
+	p.takeSpare(nil).discard()
+	p.starting.Lock()
+	defer p.starting.Unlock()
+	if p.runner != nil {
+		p.runner.stop()
+	}
+}
+
+var errGone = errors.New("the container stopped")

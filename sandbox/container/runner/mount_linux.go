@@ -1,0 +1,71 @@
+package runner
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+
+	"golang.org/x/sys/unix"
+)
+
+// mountTask mounts a task's files in a running container, and nowhere else, so
+// that no crash leaves a mount behind. It returns the device behind /workspace.
+func mountTask(first int, scratch string) (*os.File, error) {
+	trees := map[string]int{}
+	for target, source := range map[string]string{"/tmp": scratch, "/home/task": scratch + "/" + HomeFolder} {
+		tree, err := cloneTree(source)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", target, err)
+		}
+		defer unix.Close(tree) //nolint:errcheck // it is only a handle
+		trees[target] = tree
+	}
+	fd, err := unix.Open("/dev/fuse", unix.O_RDWR|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, fmt.Errorf("/dev/fuse: %w", err)
+	}
+	device := os.NewFile(uintptr(fd), "fuse")
+	err = within(first, unix.CLONE_NEWNS, func() error {
+		for target, tree := range trees {
+			if err := unix.MoveMount(tree, "", unix.AT_FDCWD, target, unix.MOVE_MOUNT_F_EMPTY_PATH); err != nil {
+				return fmt.Errorf("%s: %w", target, err)
+			}
+		}
+		options := fmt.Sprintf("fd=%d,rootmode=40000,user_id=%d,group_id=%d,allow_other,default_permissions", fd, os.Getuid(), os.Getgid())
+		return unix.Mount("draft", "/workspace", "fuse.factotum", unix.MS_NOSUID|unix.MS_NODEV, options)
+	})
+	if err != nil {
+		device.Close()
+		return nil, err
+	}
+	return device, nil
+}
+
+// cloneTree follows no link, since a task can make links in its scratch.
+func cloneTree(folder string) (int, error) {
+	dir, err := unix.Openat2(unix.AT_FDCWD, folder, &unix.OpenHow{
+		Flags: unix.O_PATH | unix.O_DIRECTORY | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS,
+	})
+	if err != nil {
+		return 0, err
+	}
+	defer unix.Close(dir) //nolint:errcheck // it is only a handle
+	return unix.OpenTree(dir, "", unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_EMPTY_PATH)
+}
+
+// within calls do on a thread in one of a process's namespaces.
+func within(pidfd, namespace int, do func() error) error {
+	done := make(chan error)
+	go func() {
+		runtime.LockOSThread() // for good, so that the thread ends here
+		err := unix.Unshare(unix.CLONE_FS)
+		if err == nil {
+			err = os.NewSyscallError("setns", unix.Setns(pidfd, namespace))
+		}
+		if err == nil {
+			err = do()
+		}
+		done <- err
+	}()
+	return <-done
+}

@@ -1,0 +1,6 @@
+package runner
+
+import "errors"
+
+// Main fails, as containers need Linux.
+func Main() error { return errors.ErrUnsupported }

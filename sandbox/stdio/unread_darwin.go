@@ -1,0 +1,3 @@
+package stdio
+
+const fionread = 0x4004667f

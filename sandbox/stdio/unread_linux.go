@@ -1,0 +1,5 @@
+package stdio
+
+import "golang.org/x/sys/unix"
+
+const fionread = unix.TIOCINQ
