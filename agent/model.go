@@ -43,6 +43,9 @@ func (m *model) reply(ctx context.Context, turn api.Turn) error {
 		time.Sleep(max(backOff, failure.RetryAfter))
 		proposal, err = m.ask(ctx, turn)
 	}
+	if failure, ok := errors.AsType[*api.ModelError](err); ok && failure.Overtaken {
+		return nil
+	}
 	if err != nil {
 		return err
 	}

@@ -164,8 +164,7 @@ func TestSteeringReachesTheModelBeforeItsNextAction(t *testing.T) {
 	thinking.await(t)
 	task := h.tasks()[0].ID
 	second := h.start("", "run", "--json", "--task", task, "No, leave it")
-	eventually(t, "the message is in", func() bool { return strings.Contains(h.do("tasks", "show", task).stdout, "No, leave it") })
-	thinking.open()
+	// The first reply never comes, and is not waited for.
 	contains(t, first().ends(api.Done).Answer, "Understood: No, leave it")
 	second().ends(api.Done)
 }

@@ -55,6 +55,8 @@ type ModelError struct {
 	Message    string        `json:"message"`
 	Transient  bool          `json:"transient,omitempty"`
 	RetryAfter time.Duration `json:"retry_after,omitempty"`
+	// Overtaken says that the owner has spoken, so that the reply was given up.
+	Overtaken bool `json:"overtaken,omitempty"`
 }
 
 func (e *ModelError) Error() string { return e.Message }

@@ -1,10 +1,12 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/audit"
@@ -22,6 +24,8 @@ type Channel struct {
 	turn context.Context
 	stop context.CancelFunc
 	work sync.WaitGroup
+	// seen is the last step that the agent was told of.
+	seen atomic.Int64
 
 	mu      sync.Mutex
 	claimed map[string]bool
@@ -76,6 +80,7 @@ func (ch *Channel) Next() (turn api.Turn, err error) {
 	}
 	return conversation.Read(t.conversation, func(s *conversation.State) api.Turn {
 		turn.Tools, turn.Seen = inView(tools, s.Found), len(s.Steps)
+		ch.seen.Store(int64(turn.Seen))
 		if !turn.Over && len(turn.Calls) == 0 {
 			turn.Steps = s.Transcript()
 		}
@@ -123,11 +128,22 @@ func (ch *Channel) Complete(ctx context.Context, request []byte, emit func(chunk
 	if err := t.journal.Sync(); err != nil {
 		return err
 	}
+	ctx, done := ch.untilOwnerSpeaks(ctx)
+	defer done(nil)
 	usage, err := t.provider.Complete(ctx, request, emit)
-	if err := t.count(usage); err != nil {
-		return err
-	}
-	return err
+	return cmp.Or(t.count(usage), context.Cause(ctx), err)
+}
+
+// untilOwnerSpeaks ends a request whose reply Propose would drop anyway.
+func (ch *Channel) untilOwnerSpeaks(ctx context.Context) (context.Context, context.CancelCauseFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	seen := int(ch.seen.Load())
+	go func() {
+		if ch.task.conversation.Wait(ctx, func(s *conversation.State) bool { return s.SpokeSince(seen) }) == nil {
+			cancel(&api.ModelError{Message: "the owner has spoken", Overtaken: true})
+		}
+	}()
+	return ctx, cancel
 }
 
 // Type shows the owner a piece of the reply being written.

@@ -32,6 +32,7 @@ type Conversation struct {
 	state     State
 	changed   chan struct{} // closed by the next step, if anyone waits
 	followers map[*Follower]bool
+	typed     []byte // of the reply being written
 }
 
 // Change returns the steps to add, given the state. It runs under the

@@ -22,7 +22,8 @@ type Follower struct {
 	err    error
 }
 
-// Follow starts with the steps after the given one, and then the latest task.
+// Follow starts with the steps after the given one, then the latest task, and
+// then as much of a reply as has been written.
 func (c *Conversation) Follow(after int) *Follower {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -31,6 +32,9 @@ func (c *Conversation) Follow(after int) *Follower {
 		f.events = append(f.events, api.Event{Step: &c.state.Steps[i]})
 	}
 	f.events = append(f.events, api.Event{Task: new(c.state.Task.Task)})
+	if len(c.typed) > 0 {
+		f.events = append(f.events, api.Event{Typing: &api.Typing{Text: string(c.typed), Restart: true}})
+	}
 	return f
 }
 
@@ -66,6 +70,12 @@ func (c *Conversation) Show(e api.Event) {
 }
 
 func (c *Conversation) publish(e api.Event) {
+	if e.Typing != nil && e.Typing.Restart || e.Step != nil && (e.Step.Reply != nil || e.Step.Message != nil || e.Step.Halted != nil) {
+		c.typed = nil
+	}
+	if e.Typing != nil {
+		c.typed = append(c.typed, e.Typing.Text...)
+	}
 	for f := range c.followers {
 		if f.events = append(f.events, e); len(f.events) > maxBehind+len(c.state.Steps) {
 			f.events, f.err = nil, errBehind

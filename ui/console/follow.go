@@ -72,7 +72,6 @@ type feed struct {
 	markdown *markdown
 	lines    *json.Encoder
 	typed    strings.Builder
-	begun    bool             // until then, a piece may be from the middle of a reply
 	due      <-chan time.Time // when to show what was typed; nil if it is shown
 }
 
@@ -96,10 +95,7 @@ func (f *feed) take(e api.Event) error {
 func (f *feed) addTyped(t api.Typing) {
 	if t.Restart {
 		f.typed.Reset()
-	} else if !f.begun {
-		f.typed.WriteString("… ")
 	}
-	f.begun = true
 	f.typed.WriteString(t.Text)
 	if f.due == nil {
 		f.due = time.After(30*time.Millisecond + time.Duration(f.typed.Len())*10*time.Microsecond)
