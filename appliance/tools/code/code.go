@@ -142,7 +142,8 @@ func describe(c *tool.Call, summary string) (policy.Action, error) {
 
 func oneLine(text string) string {
 	const most = 80
-	line := strings.Join(strings.Fields(text[:min(len(text), 8*most)]), " ")
+	lines := strings.ReplaceAll(strings.TrimSpace(text[:min(len(text), 8*most)]), "\n", " ⏎ ")
+	line := strings.Join(strings.Fields(lines), " ")
 	if runes := []rune(line); len(runes) > most {
 		return string(runes[:most]) + "…"
 	}

@@ -64,7 +64,7 @@ func deleteTool() *tool.Tool {
 
 // describeEntry is describe for a name in the workspace, and not for what it links to.
 func describeEntry(c *tool.Call, verb, name string) (policy.Action, error) {
-	place, err := c.Draft.LocateLink(name)
+	place, err := c.Draft.LocateLink(asSandboxesSee(c, name))
 	if err == nil && place.Inside == "" {
 		err = fmt.Errorf("%s is outside the workspace, where nothing can be moved or deleted", name)
 	}

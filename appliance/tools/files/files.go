@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/policy"
@@ -23,14 +24,24 @@ func Tools() []*tool.Tool {
 
 // describe returns the action of a verb on a path.
 func describe(c *tool.Call, effect api.Effect, verb, name string) (policy.Action, error) {
-	// What a script wrote to its /tmp lies in the scratch.
-	if rest, ok := strings.CutPrefix(path.Clean(name), "/tmp/"); ok {
-		if _, err := c.Draft.Lstat(path.Join(c.Draft.Scratch(), rest)); err == nil {
-			name = path.Join(c.Draft.Scratch(), rest)
+	place, err := c.Draft.Locate(asSandboxesSee(c, name))
+	return policy.Action{Effect: effect, Place: place, Summary: verb + " " + spell(place)}, err
+}
+
+// asSandboxesSee takes /tmp for the task's scratch, except for what only the
+// machine's own /tmp has.
+func asSandboxesSee(c *tool.Call, name string) string {
+	rest, ok := strings.CutPrefix(path.Clean(name)+"/", "/tmp/")
+	if !ok {
+		return name
+	}
+	if first, _, _ := strings.Cut(rest, "/"); first != "" {
+		_, errOwn := c.Draft.Lstat(path.Join(c.Draft.Scratch(), first))
+		if _, errHost := os.Lstat("/tmp/" + first); errOwn != nil && errHost == nil {
+			return name
 		}
 	}
-	place, err := c.Draft.Locate(name)
-	return policy.Action{Effect: effect, Place: place, Summary: verb + " " + spell(place)}, err
+	return path.Join(c.Draft.Scratch(), rest)
 }
 
 func spell(p policy.Place) string {
@@ -46,7 +57,26 @@ func spell(p policy.Place) string {
 // judged returns the file or folder that policy passed.
 func judged(c *tool.Call) workspace.Node { return c.Draft.At(c.Action.Place) }
 
-var errBinary = errors.New("is not a text file; work on it with code")
+var (
+	errBinary   = errors.New("is not a text file; work on it with code")
+	errEncoding = errors.New("is not UTF-8, and may be Windows-1252; work on it with code, and name its encoding")
+)
+
+// fits fails if text has letters that a file spells in some unknown way.
+func fits(name, content, text string) error {
+	if !utf8.ValidString(content) && strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return fmt.Errorf("%s %w", name, errEncoding)
+	}
+	return nil
+}
+
+// lineFeeds gives lines to a file that ends them with carriage returns alone.
+func lineFeeds(content string) string {
+	if strings.Contains(content, "\n") {
+		return content
+	}
+	return strings.ReplaceAll(content, "\r", "\n")
+}
 
 // load reads a whole text file.
 func load(c *tool.Call, name string, open func() (*os.File, error)) (string, text.Form, error) {

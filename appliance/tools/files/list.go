@@ -63,9 +63,9 @@ func list(ctx context.Context, c *tool.Call, in listing) (tool.Result, error) {
 	if c.FromCode {
 		most = mostListedForCode
 	}
-	items, top := []item{}, judged(c)
+	items := []item{}
 	var shown strings.Builder
-	missed, err := walk(ctx, top, in.Recursive, func(n workspace.Node, e fs.DirEntry) bool {
+	missed, err := walk(ctx, c, in.Recursive, func(n workspace.Node, e fs.DirEntry) bool {
 		if matches, _ := path.Match(pattern, strings.ToLower(e.Name())); matches {
 			items = append(items, itemOf(n, e))
 		}

@@ -34,6 +34,9 @@ func read(_ context.Context, c *tool.Call, in reading) (tool.Result, error) {
 	if err != nil {
 		return tool.Result{}, err
 	}
+	if !c.FromCode || in.Offset > 0 || in.Limit > 0 {
+		content = lineFeeds(content)
+	}
 	first, total := max(in.Offset, 1), countLines(content)
 	if first > max(total, 1) {
 		return tool.Result{}, fmt.Errorf("%s has only %d lines", file.Name(), total)
@@ -43,13 +46,17 @@ func read(_ context.Context, c *tool.Call, in reading) (tool.Result, error) {
 		part = firstLines(part, in.Limit)
 	}
 	result := tool.Result{Text: part, Source: "file " + file.Name()}
+	garbled := fits(file.Name(), part, part)
 	if c.FromCode {
-		return result, nil
+		return result, garbled
 	}
-	const noteRoom = 100
+	const noteRoom = 300
 	result.Text = linesWithin(part, c.Config.Limits.ResultCharacters-noteRoom)
 	if last := first - 1 + countLines(result.Text); last < total {
 		result.Text += fmt.Sprintf("[lines %d to %d of %d; go on with offset %d]", first, last, total, last+1)
+	}
+	if garbled != nil {
+		result.Text += "[" + garbled.Error() + "]"
 	}
 	return result, nil
 }

@@ -57,9 +57,12 @@ func search(ctx context.Context, c *tool.Call, in searching) (tool.Result, error
 	if err != nil {
 		return tool.Result{}, err
 	}
-	missed, err := walk(ctx, judged(c), true, s.visit)
+	missed, err := walk(ctx, c, true, s.visit)
 	if err != nil {
 		return tool.Result{}, err
+	}
+	if len(s.binary) > 0 {
+		missed = append(missed, fmt.Sprintf("what is not text (%d in all), such as %s", len(s.binary), s.binary[0]))
 	}
 	if missed = append(missed, s.missed...); s.full() {
 		if c.FromCode {
@@ -82,6 +85,7 @@ type searcher struct {
 	most    int
 	matches []match
 	missed  []string
+	binary  []string
 }
 
 func newSearcher(c *tool.Call, in searching) (s *searcher, err error) {
@@ -109,12 +113,17 @@ func (s *searcher) visit(n workspace.Node, e fs.DirEntry) bool {
 		return !s.full()
 	}
 	content, _, err := load(s.call, n.Name(), n.Peek)
-	if err != nil && !errors.Is(err, errBinary) {
+	if err == nil {
+		err = fits(n.Name(), content, s.pattern.String())
+	}
+	if errors.Is(err, errBinary) {
+		s.binary = append(s.binary, n.Name())
+	} else if err != nil {
 		s.missed = append(s.missed, err.Error())
 	}
 	// Most files hold no match, and this finds that out far sooner than the pattern.
 	if err == nil && strings.Contains(strings.ToLower(content), s.literal) {
-		s.scan(n.Name(), string(s.call.Scrub([]byte(content)))) // an excerpt could cut a key in two
+		s.scan(n.Name(), string(s.call.Scrub([]byte(lineFeeds(content))))) // an excerpt could cut a key in two
 	}
 	return !s.full()
 }

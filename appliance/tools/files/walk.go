@@ -11,9 +11,11 @@ import (
 	"github.com/factotum/factotum/appliance/workspace"
 )
 
-// walk visits what a folder holds, nearest first, until visit returns false.
-// It follows no link and stays out of .git. It returns what it could not read.
-func walk(ctx context.Context, top workspace.Node, deep bool, visit func(workspace.Node, fs.DirEntry) bool) (missed []string, err error) {
+// walk visits what the call's folder holds, nearest first, until visit returns false.
+// It follows no link and stays out of .git and the scratch.
+// It returns what it could not read.
+func walk(ctx context.Context, c *tool.Call, deep bool, visit func(workspace.Node, fs.DirEntry) bool) (missed []string, err error) {
+	top := judged(c)
 	info, err := top.Stat()
 	if err != nil {
 		return nil, err
@@ -34,7 +36,7 @@ func walk(ctx context.Context, top workspace.Node, deep bool, visit func(workspa
 			if ctx.Err() != nil || !visit(child, e) {
 				return missed, ctx.Err()
 			}
-			if deep && e.IsDir() && e.Name() != ".git" {
+			if deep && e.IsDir() && e.Name() != ".git" && child.Name() != c.Draft.Scratch() {
 				queue = append(queue, child)
 			}
 		}

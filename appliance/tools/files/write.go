@@ -40,7 +40,7 @@ func writeTool() *tool.Tool {
 		Perform: func(_ context.Context, c *tool.Call, in writing) (tool.Result, error) {
 			file := judged(c)
 			if in.Append {
-				return done(file.Append(formOf(file).Encode(in.Content)), "Added %d bytes to %s.", len(in.Content), file.Name())
+				return done(add(file, in.Content), "Added %d bytes to %s.", len(in.Content), file.Name())
 			}
 			size, err := file.Write(strings.NewReader(in.Content))
 			return done(err, "Wrote %d bytes to %s.", size, file.Name())
@@ -48,16 +48,22 @@ func writeTool() *tool.Tool {
 	})
 }
 
-// formOf returns how a file spells its text, if it exists.
-func formOf(file workspace.Node) text.Form {
-	f, err := file.Peek()
-	if err != nil {
-		return text.Form{}
+// add appends text as the start of the file spells it, if there is a file.
+func add(file workspace.Node, more string) error {
+	const sample = 1 << 20
+	var start []byte
+	if f, err := file.Peek(); err == nil {
+		defer f.Close()
+		start, _ = io.ReadAll(io.LimitReader(f, sample))
 	}
-	defer f.Close()
-	start, _ := io.ReadAll(io.LimitReader(f, 4))
-	_, form, _ := text.Decode(start)
-	return form
+	content, form, _ := text.Decode(start)
+	if len(start) == sample {
+		content = content[:strings.LastIndexAny(content, " \n")+1] // not half a letter
+	}
+	if err := fits(file.Name(), content, more); err != nil {
+		return err
+	}
+	return file.Append(form.Encode(more))
 }
 
 func editTool() *tool.Tool {
@@ -80,6 +86,9 @@ func edit(_ context.Context, c *tool.Call, in editing) (tool.Result, error) {
 	file := judged(c)
 	content, form, err := load(c, file.Name(), file.Open)
 	if err != nil {
+		return tool.Result{}, err
+	}
+	if err := fits(file.Name(), content, in.Old+in.New); err != nil {
 		return tool.Result{}, err
 	}
 	// Models write bare line feeds, whatever the file has.
