@@ -38,7 +38,13 @@ var use, say = scripted.Use, scripted.Say
 
 func TestMain(m *testing.M) { os.Exit(buildAndRun(m)) }
 
+// prepare makes what the tests of this system need.
+var prepare = func() error { return nil }
+
 func buildAndRun(m *testing.M) int {
+	if err := prepare(); err != nil {
+		panic(err)
+	}
 	// FACTOTUM_BINARY names another build to test, such as one with -race.
 	if binary = os.Getenv("FACTOTUM_BINARY"); binary != "" {
 		return m.Run()
@@ -273,7 +279,17 @@ func (h *home) holds(name, want string) {
 // set puts a top-level key into config.json.
 func (h *home) set(key string, value any) {
 	h.t.Helper()
-	if err := config.Open(config.Home(h.dir)).Set(key, value); err != nil {
+	home := config.Home(h.dir)
+	// The file must belong to the home's owner, who may not be the test's user.
+	handBack := func() error {
+		info, err := os.Stat(h.dir)
+		if err == nil {
+			err = os.Chown(home.ConfigFile(), int(info.Sys().(*syscall.Stat_t).Uid), -1)
+		}
+		return err
+	}
+	_ = os.Chown(home.ConfigFile(), os.Getuid(), -1)
+	if err := errors.Join(config.Open(home).Set(key, value), handBack()); err != nil {
 		h.t.Fatal(err)
 	}
 }

@@ -18,7 +18,7 @@ import (
 // for as long as the owner takes to answer.
 var proxyEnvironment = func() []string {
 	env := []string{
-		"no_proxy=localhost", "NO_PROXY=localhost", "NODE_USE_ENV_PROXY=1", "PIP_TIMEOUT=86400", "npm_config_fetch_timeout=86400000",
+		"NODE_USE_ENV_PROXY=1", "PIP_TIMEOUT=86400", "npm_config_fetch_timeout=86400000",
 		"GIT_CONFIG_SYSTEM=" + helper.Folder + "/gitconfig", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true",
 		"GIT_OPTIONAL_LOCKS=0", // else `git status` rewrites the index, and there is a change to review
 	}
