@@ -1,5 +1,14 @@
 package server
 
-import "net/http"
+import (
+	"net/http"
 
-func (o Owner) hostRoutes(*http.ServeMux) {}
+	"github.com/factotum/factotum/appliance/api"
+)
+
+func (o Owner) hostRoutes(mux *http.ServeMux) {
+	mux.Handle("GET /api/host-mode", answer(func(*http.Request) (api.HostMode, error) { return o.Broker.HostMode(), nil }))
+	mux.Handle("POST /api/host-mode", answer(withBody(func(_ *http.Request, c api.HostConsent) (api.HostMode, error) {
+		return o.Broker.SetHostMode(c)
+	})))
+}

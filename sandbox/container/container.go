@@ -9,8 +9,6 @@ import (
 	"net"
 	"sync"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/factotum/factotum/runtimes"
 	"github.com/factotum/factotum/runtimes/helper"
 	"github.com/factotum/factotum/sandbox/container/runner"
@@ -103,8 +101,7 @@ func (c *Container) attach(task Task) (err error) {
 	if err != nil {
 		return err
 	}
-	defer link.Close(device)
-	fd, err := unix.FcntlInt(device[0].Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	fd, err := link.Descriptor(device[0])
 	if err != nil {
 		return err
 	}

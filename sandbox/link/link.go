@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/fxamacker/cbor/v2"
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -125,4 +126,10 @@ func Close(files []*os.File) {
 	for _, f := range files {
 		f.Close()
 	}
+}
+
+// Descriptor closes a file, and returns a blocking descriptor of it that no os.File owns.
+func Descriptor(f *os.File) (int, error) {
+	defer f.Close()
+	return unix.FcntlInt(f.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/factotum/factotum/runtimes/helper"
 	"github.com/factotum/factotum/sandbox/confine"
 	"github.com/factotum/factotum/sandbox/container/runner"
+	"github.com/factotum/factotum/sandbox/host"
 	"github.com/factotum/factotum/sandbox/wasm"
 	"github.com/factotum/factotum/ui/terminal"
 )
@@ -27,6 +28,7 @@ var roles = map[string]func(args []string) error{
 	"agent":        func([]string) error { return runAgent() },
 	"worker":       wasm.Worker,
 	runner.Command: func([]string) error { return runner.Main() },
+	host.Command:   func([]string) error { return host.Main() },
 	helper.Command: func([]string) error { return helper.Main() },
 }
 

@@ -83,7 +83,9 @@ func (r *runner) lend(ctx context.Context, task containerd.Task, first int, leas
 	return nil
 }
 
-func isName(name string) bool { return filepath.IsLocal(name) && filepath.Base(name) == name && name != "." }
+func isName(name string) bool {
+	return filepath.IsLocal(name) && filepath.Base(name) == name && name != "."
+}
 
 // start returns the helper's link and the proxy's listener. Both are made in the
 // container's network, so no socket of the host's is shared with it.

@@ -6,6 +6,8 @@ import (
 	"runtime"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/factotum/factotum/sandbox/fuse"
 )
 
 // mountTask mounts a task's files in a running container, and nowhere else, so
@@ -20,19 +22,17 @@ func mountTask(first int, scratch string) (*os.File, error) {
 		defer unix.Close(tree) //nolint:errcheck // it is only a handle
 		trees[target] = tree
 	}
-	fd, err := unix.Open("/dev/fuse", unix.O_RDWR|unix.O_CLOEXEC, 0)
+	device, err := fuse.Open()
 	if err != nil {
-		return nil, fmt.Errorf("/dev/fuse: %w", err)
+		return nil, err
 	}
-	device := os.NewFile(uintptr(fd), "fuse")
 	err = within(first, unix.CLONE_NEWNS, func() error {
 		for target, tree := range trees {
 			if err := unix.MoveMount(tree, "", unix.AT_FDCWD, target, unix.MOVE_MOUNT_F_EMPTY_PATH); err != nil {
 				return fmt.Errorf("%s: %w", target, err)
 			}
 		}
-		options := fmt.Sprintf("fd=%d,rootmode=40000,user_id=%d,group_id=%d,allow_other,default_permissions", fd, os.Getuid(), os.Getgid())
-		return unix.Mount("draft", "/workspace", "fuse.factotum", unix.MS_NOSUID|unix.MS_NODEV, options)
+		return fuse.Mount(device, "/workspace")
 	})
 	if err != nil {
 		device.Close()

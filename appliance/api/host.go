@@ -1,0 +1,35 @@
+package api
+
+import (
+	"context"
+	"time"
+)
+
+// HostPhrase is what the owner types to turn host mode on.
+const HostPhrase = "run commands on this machine"
+
+// HostMode says whether tasks may ask to run commands outside any sandbox.
+type HostMode struct {
+	On    bool      `json:"on"`
+	Until time.Time `json:"until,omitzero"`
+	// Confined says that such commands are kept from Factotum and the blacklist.
+	Confined bool `json:"confined"`
+	// Warning is what the owner must read before turning it on.
+	Warning string `json:"warning,omitempty"`
+}
+
+// HostConsent turns host mode on or, with no Phrase, off.
+type HostConsent struct {
+	Phrase string        `json:"phrase,omitempty"`
+	For    time.Duration `json:"for,omitempty"`
+}
+
+// HostMode returns the state of host mode, with its warning.
+func (c *Client) HostMode(ctx context.Context) (HostMode, error) {
+	return get[HostMode](ctx, c.wire, "/api/host-mode")
+}
+
+// SetHostMode turns host mode on or off.
+func (c *Client) SetHostMode(ctx context.Context, consent HostConsent) (HostMode, error) {
+	return post[HostMode](ctx, c.wire, "/api/host-mode", consent)
+}
