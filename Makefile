@@ -16,7 +16,7 @@ demo: build
 	go run ./examples/demo
 
 test: lint cross e2e/node_modules
-	.ci/packages chromium git sqlite3 containerd runc uidmap mmdebstrap
+	.ci/packages chromium git sqlite3 containerd runc uidmap mmdebstrap busybox-static
 	go test -timeout 15m ./...
 
 lint: $(GOLANGCI) .ci/node_modules

@@ -56,6 +56,7 @@ func buildAndRun(m *testing.M) int {
 	defer os.RemoveAll(dir)
 	binary = filepath.Join(dir, "factotum")
 	build := exec.Command("go", "build", "-o", binary, "../appliance/cmd/factotum")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0") // as `make build` has it
 	if out, err := build.CombinedOutput(); err != nil {
 		fmt.Fprintf(os.Stderr, "%v\n%s", err, out)
 		return 1
