@@ -3,6 +3,12 @@ export CGO_ENABLED := 0
 CHECKERS := .ci/node_modules/.bin
 GOLANGCI := bin/golangci-lint-2.12.2
 LLAMA    := $(CURDIR)/bin/llama
+CONTAINERS := containerd runc uidmap mmdebstrap
+
+# The tests and the benchmark start a containerd of their own, with cgroups.
+ifneq ($(shell id -u),0)
+AS_ROOT := sudo env "PATH=$$PATH:/usr/sbin" CGO_ENABLED=0
+endif
 
 .PHONY: build run demo test lint cross test-llama bench
 
@@ -16,8 +22,8 @@ demo: build
 	go run ./examples/demo
 
 test: lint cross e2e/node_modules
-	.ci/packages chromium git sqlite3 containerd runc uidmap mmdebstrap busybox-static
-	go test -timeout 15m ./...
+	.ci/packages $(CONTAINERS) busybox-static chromium git sqlite3
+	$(AS_ROOT) go test -timeout 20m ./...
 
 lint: $(GOLANGCI) .ci/node_modules
 	.ci/packages flake8
@@ -39,7 +45,8 @@ test-llama:
 	go test -tags llama -run Llama ./e2e
 
 bench: build
-	go run ./bench $(BENCH)
+	.ci/packages $(CONTAINERS) bubblewrap curl python3
+	$(AS_ROOT) go run ./bench $(BENCH)
 
 $(GOLANGCI):
 	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/examples/sales"
@@ -15,10 +16,15 @@ const (
 	nodeLine   = "console.log(6 * 7)"
 )
 
-func comparisons(homes *homes) ([]comparison, error) {
+func comparisons(homes *homes, wanted *regexp.Regexp) ([]comparison, error) {
+	const drafts = "Open, diff and discard a draft, 100,000 files"
+	many := 0
+	if wanted.MatchString(drafts) {
+		many = 100_000
+	}
 	h, errEmpty := homes.add(0)
 	small, errSmall := homes.add(100)
-	large, errLarge := homes.add(100_000)
+	large, errLarge := homes.add(many)
 	if err := errors.Join(errEmpty, errSmall, errLarge); err != nil {
 		return nil, err
 	}
@@ -30,7 +36,7 @@ func comparisons(homes *homes) ([]comparison, error) {
 		{"A fresh JavaScript run, API", "node -e", h.exec(api.JavaScript, nodeLine, "42"), node, 50},
 		{"A fresh Python run, CLI", "python3 -c", h.command("42", "exec", "-c", pythonLine), nativePython, 0},
 		{"A fresh JavaScript run, CLI", "node -e", h.command("42", "exec", "--lang", "javascript", "-c", nodeLine), node, 0},
-		{"Open, diff and discard a draft, 100,000 files", "the same, 100 files", large.exec(api.Python, edit, "edited"), small.exec(api.Python, edit, "edited"), 0.8},
+		{drafts, "the same, 100 files", large.exec(api.Python, edit, "edited"), small.exec(api.Python, edit, "edited"), 0.8},
 	}
 	for _, orders := range []int{50_000, 500_000} {
 		shop, err := homes.add(0)
@@ -51,10 +57,10 @@ func comparisons(homes *homes) ([]comparison, error) {
 }
 
 // command returns the job of running a program that must print something.
-func command(want, dir, name string, args ...string) func() error {
-	return func() error {
+func command(want, dir, name string, args ...string) job {
+	return timed(func() error {
 		cmd := exec.Command(name, args...)
 		cmd.Dir = dir
 		return expect(want, cmd)
-	}
+	})
 }

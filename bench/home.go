@@ -66,36 +66,42 @@ func (h *home) factotum(args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (h *home) command(want string, args ...string) func() error {
-	return func() error { return expect(want, h.factotum(args...)) }
+func (h *home) command(want string, args ...string) job {
+	return timed(func() error { return expect(want, h.factotum(args...)) })
 }
 
-// exec returns the job of running code as a task of its own, through the
-// broker's socket. A review that follows is discarded.
-func (h *home) exec(language api.Language, code, want string) func() error {
-	ctx := context.Background()
-	return func() error {
-		var output []byte
-		var task api.Task
-		for event, err := range h.client.Exec(ctx, api.Exec{Language: language, Code: code}) {
-			switch {
-			case err != nil:
-				return err
-			case event.Task != nil:
-				task = *event.Task
-			case event.Output != nil:
-				output = append(output, event.Output.Data...)
-			}
+// exec returns the job of running code that must print something.
+func (h *home) exec(language api.Language, code, want string) job {
+	return timed(func() error {
+		output, err := h.run(language, code)
+		if err == nil && !bytes.Contains(output, []byte(want)) {
+			err = fmt.Errorf("the task printed %q", output)
 		}
-		if len(task.Failures) > 0 || !bytes.Contains(output, []byte(want)) {
-			return fmt.Errorf("the task printed %q and is %s: %q", output, task.Status, task.Failures)
-		}
-		if task.Status != api.Waiting {
-			return nil
-		}
-		_, err := h.client.Abort(ctx, task.ID)
 		return err
+	})
+}
+
+// run runs code as a task of its own, through the broker's socket. A review that follows is discarded.
+func (h *home) run(language api.Language, code string) (output []byte, err error) {
+	ctx := context.Background()
+	var task api.Task
+	for event, err := range h.client.Exec(ctx, api.Exec{Language: language, Code: code}) {
+		switch {
+		case err != nil:
+			return nil, err
+		case event.Task != nil:
+			task = *event.Task
+		case event.Output != nil:
+			output = append(output, event.Output.Data...)
+		}
 	}
+	if len(task.Failures) > 0 {
+		return nil, fmt.Errorf("the task printed %q and is %s: %q", output, task.Status, task.Failures)
+	}
+	if task.Status == api.Waiting {
+		_, err = h.client.Abort(ctx, task.ID)
+	}
+	return output, err
 }
 
 func expect(want string, cmd *exec.Cmd) error {

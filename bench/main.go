@@ -2,6 +2,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -19,10 +20,21 @@ var (
 	only   = flag.String("only", "", "time only the cases that match this regular expression")
 )
 
+// job does something once, and returns how long the part that counts took.
+type job func() (time.Duration, error)
+
+func timed(do func() error) job {
+	return func() (time.Duration, error) {
+		start := time.Now()
+		err := do()
+		return time.Since(start), err
+	}
+}
+
 // comparison is one row of the table.
 type comparison struct {
 	name, peerName string
-	ours, peer     func() error
+	ours, peer     job
 	// target is the least by which ours should be faster, or 0 for none.
 	target float64
 }
@@ -41,10 +53,16 @@ func run() error {
 	}
 	var homes homes
 	defer homes.close()
-	rows, err := comparisons(&homes)
+	rows, err := comparisons(&homes, wanted)
 	if err != nil {
 		return err
 	}
+	containers, err := newContainerBench(&homes)
+	if err != nil {
+		return err
+	}
+	defer containers.close()
+	rows = append(rows, containers.comparisons()...)
 	fmt.Printf("Medians on %s/%s with %d cores. A ratio above 1 means that Factotum is faster.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 1, ' ', 0)
 	fmt.Fprintln(table, "| Case\t| Factotum\t| Peer\t| Peer's time\t| Ratio\t| Target\t|\n|---\t|--:\t|---\t|--:\t|--:\t|---\t|")
@@ -59,7 +77,7 @@ func run() error {
 		ratio := float64(peer) / float64(ours)
 		fmt.Fprintf(table, "| %s\t| %s\t| %s\t| %s\t| %.3g\t| %s\t|\n", row.name, millis(ours), row.peerName, millis(peer), ratio, row.verdict(ratio))
 	}
-	return table.Flush()
+	return errors.Join(table.Flush(), containers.reportMemory())
 }
 
 // measure alternates between the two sides, so that a busy spell hits both.
@@ -69,14 +87,14 @@ func (c comparison) measure() (ours, peer time.Duration, err error) {
 	const rounds, share = 5, 300 * time.Millisecond
 	var times [2][]time.Duration
 	for round := range rounds + 1 {
-		for side, run := range []func() error{c.ours, c.peer} {
+		for side, run := range []job{c.ours, c.peer} {
 			for began := time.Now(); time.Since(began) < share; {
-				start := time.Now()
-				if err := run(); err != nil {
+				took, err := run()
+				if err != nil {
 					return 0, 0, err
 				}
 				if round > 0 { // the first warms up
-					times[side] = append(times[side], time.Since(start))
+					times[side] = append(times[side], took)
 				}
 			}
 		}

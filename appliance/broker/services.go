@@ -68,7 +68,9 @@ func (c *call) Label(source string) {
 
 func (c *call) Output(stderr bool, keep io.Writer) io.WriteCloser {
 	return c.task.vault.Scrubbing(writerFunc(func(data []byte) (int, error) {
-		c.task.conversation.Show(api.Event{Output: &api.Output{Call: c.ID, Stderr: stderr, Data: bytes.Clone(data)}})
+		if c.Parent == "" { // else it is for the script that made the call
+			c.task.conversation.Show(api.Event{Output: &api.Output{Call: c.ID, Stderr: stderr, Data: bytes.Clone(data)}})
+		}
 		return keep.Write(data)
 	}))
 }
