@@ -1,9 +1,11 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/factotum/factotum/appliance/api"
@@ -20,6 +22,10 @@ func reviewTool() *tool.Tool {
 		Name: applyDraft, Reach: tool.Internal,
 		Describe: func(c *tool.Call, _ struct{}) (policy.Action, error) {
 			manifest, err := c.Draft.Seal()
+			scrub := func(text string) string { return string(c.Scrub([]byte(text))) }
+			for i, change := range manifest.Changes { // these hold names too
+				manifest.Changes[i].From, manifest.Changes[i].Conflict = scrub(change.From), scrub(change.Conflict)
+			}
 			return policy.Action{
 				Effect: api.Apply, Summary: summarize(manifest.Changes), Changes: manifest.Changes, Seal: manifest.ID,
 			}, err
@@ -34,16 +40,45 @@ func reviewTool() *tool.Tool {
 	})
 }
 
+// summarize counts a review's commits and its other lines, and names the files
+// before what is folded or git's own.
 func summarize(changes []api.Change) string {
-	const named = 3
-	var paths []string
-	for _, change := range changes[:min(named, len(changes))] {
-		paths = append(paths, change.Path)
+	var files, folded, gits []string
+	commits := 0
+	for _, c := range changes {
+		switch {
+		case c.Kind == api.History:
+			commits += c.Count
+		case strings.Contains("/"+c.Path, "/.git/"):
+			gits = append(gits, c.Path)
+		case c.Kind == api.Folded:
+			folded = append(folded, c.Path)
+		default:
+			files = append(files, c.Path)
+		}
 	}
-	if len(changes) > named {
-		paths = append(paths, "…")
+	all := len(files) + len(folded)
+	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(folderRank(a), folderRank(b)) })
+	paths, what := slices.Concat(files, folded), plural(all, "change")
+	switch {
+	case all == 0 && commits > 0:
+		return "Apply " + plural(commits, "commit")
+	case all == 0:
+		paths, what = gits, plural(len(gits), "change")
+	case commits > 0:
+		what += " and " + plural(commits, "commit")
 	}
-	return fmt.Sprintf("Apply %s: %s", plural(len(changes), "change"), strings.Join(paths, ", "))
+	if named := 3; len(paths) > named {
+		paths = append(paths[:named], "…")
+	}
+	return fmt.Sprintf("Apply %s: %s", what, strings.Join(paths, ", "))
+}
+
+func folderRank(name string) int {
+	if strings.HasSuffix(name, "/") {
+		return 1
+	}
+	return 0
 }
 
 // conclude reviews the draft, if it changed, and ends the task. It returns with

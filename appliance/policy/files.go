@@ -16,8 +16,11 @@ var records = []string{
 }
 
 func decideRead(a Action, f Facts, r Rules) Decision {
-	if d, barred := r.bars(a.Place); barred {
+	if d, barred := r.bars(a.Place, f); barred {
 		return d
+	}
+	if grant := folderGrant(f, a.Place.Real, api.Read); grant != "" {
+		return allow("%s covers it", grant)
 	}
 	if a.Place.Inside != "" {
 		return allow("it reads the workspace")
@@ -28,7 +31,7 @@ func decideRead(a Action, f Facts, r Rules) Decision {
 // decideWrite allows writes outside the workspace too, because they only reach
 // the draft: the review is where they ask.
 func decideWrite(a Action, f Facts, r Rules) Decision {
-	if d, barred := r.bars(a.Place); barred {
+	if d, barred := r.bars(a.Place, f); barred {
 		return d
 	}
 	if slices.Contains(records, r.agentFile(a.Place.Real)) {
@@ -45,13 +48,23 @@ func decideWrite(a Action, f Facts, r Rules) Decision {
 	return allow("it changes only the task's draft")
 }
 
-func (r Rules) bars(p Place) (Decision, bool) {
+// folderGrant returns the id of a folder's grant that allows an effect on a path, if any.
+func folderGrant(f Facts, abs string, effect api.Effect) string {
+	for _, g := range f.Grants {
+		if folder, ok := g.Folder(); ok && folder.Holds(abs) && (folder.Write || effect == api.Read) {
+			return g.ID
+		}
+	}
+	return ""
+}
+
+func (r Rules) bars(p Place, f Facts) (Decision, bool) {
 	switch {
 	case p.Real == "":
 		return refuse("the action names no path"), true
 	case r.Blacklist.Covers(p.Real) || r.Blacklist.Covers(p.Named):
 		return refuse("%s is blacklisted", p.Named), true
-	case p.Inside == "" && r.RefuseOutside:
+	case r.RefuseOutside && (p.Inside == "" || folderGrant(f, p.Real, api.Read) != ""):
 		return refuse("%s is outside the workspace, and RequireApprovalOutsideWorkspace is false", p.Named), true
 	}
 	return Decision{}, false
@@ -94,21 +107,21 @@ func decideApply(a Action, f Facts, r Rules) Decision {
 func (r Rules) concern(c api.Change, f Facts) string {
 	switch {
 	case c.Conflict != "":
-		return c.Path + ": " + c.Conflict
+		return c.Path + " has a conflict"
 	case r.agentFile(c.Path) != "":
 		return c.Path + " shapes how the agent behaves"
-	case governs(c.Path):
+	case Governs(c.Path):
 		return c.Path + " can run commands or change settings"
-	case path.IsAbs(c.Path) && (f.Mode != api.FullAccess || f.Untrusted):
+	case path.IsAbs(c.Path) && (f.Mode != api.FullAccess || f.Untrusted) && folderGrant(f, c.Path, api.Write) == "":
 		return c.Path + " is outside the workspace"
 	}
 	return ""
 }
 
-// governs reports whether other programs take orders from a path: Factotum
+// Governs reports whether other programs take orders from a path: Factotum
 // from .craft, and git from its hooks, its configuration, or a .git file or
 // commondir that points it to others.
-func governs(file string) bool {
+func Governs(file string) bool {
 	names := strings.Split(strings.ToLower(file), "/")
 	if slices.Contains(names, ".craft") {
 		return true

@@ -116,8 +116,17 @@ func (w *Workspace) withoutState(err error) error {
 	return err
 }
 
+// paths lists git's own last, since only the first few are shown.
 func paths(moves []swap.Move) (names []string) {
-	for _, m := range moves {
+	var gits []swap.Move
+	moves = slices.DeleteFunc(slices.Clone(moves), func(m swap.Move) bool {
+		_, _, ok := inGit(m.Path)
+		if ok {
+			gits = append(gits, m)
+		}
+		return ok
+	})
+	for _, m := range append(moves, gits...) {
 		if m.Old.Exists() && (!m.New.Exists() || m.Old.IsDir() != m.New.IsDir()) {
 			names = append(names, spell(m.Path, m.Old))
 		}

@@ -127,7 +127,7 @@ func TestHiddenPathsDoNotExist(t *testing.T) {
 	f.write("bait/keys/secret", "mine")
 	wantError(t, f.d.Rename("bait", "dir"), fs.ErrPermission)
 	must(t, f.d.RemoveAll("bait"))
-	f.wantReview("deleted dir/!", "deleted dir/seen", "added moved/", "added moved/seen")
+	f.wantReview("deleted dir/!", "added moved/", "moved moved/seen")
 	f.apply()
 	wantText(t, f.real(), "dir/keys/secret:s")
 }

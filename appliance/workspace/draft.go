@@ -96,7 +96,7 @@ func (d *Draft) Discard() error {
 	logged, written, discarded := d.logged, d.written, d.dir+discardedSuffix
 	if logged {
 		// Half a draft could pass for a whole one, so it goes in one step.
-		if err := errors.Join(os.RemoveAll(discarded), os.Rename(d.dir, discarded)); err != nil {
+		if err := errors.Join(nolink.RemoveAll(discarded), os.Rename(d.dir, discarded)); err != nil {
 			return failed("discard", d.task, err)
 		}
 	}
@@ -106,7 +106,7 @@ func (d *Draft) Discard() error {
 	d.w.mu.Unlock()
 	var err error
 	if logged {
-		err = os.RemoveAll(discarded)
+		err = nolink.RemoveAll(discarded)
 	}
 	if written {
 		err = errors.Join(err, nolink.RemoveAll(d.own(d.scratch)))
@@ -126,7 +126,7 @@ func (r refusal) Unwrap() error { return r.errno }
 var (
 	errEscapes = refusal{syscall.EPERM, "the path leads out of the workspace"}
 	errSpecial = refusal{syscall.ENOTSUP, "it is a pipe, a socket or a device, and not a file"}
-	errFixed   = refusal{syscall.EBUSY, "the workspace, its tmp folder and the task's scratch cannot be moved or deleted"}
+	errFixed   = refusal{syscall.EBUSY, "the workspace, its tmp folder, the task's scratch and granted folders cannot be moved or deleted"}
 )
 
 // failed puts an error in terms of the caller's name, leaving out host paths.

@@ -111,6 +111,9 @@ func (d *Draft) MkdirAll(name string) error {
 		if e.isDir() {
 			return nil
 		}
+		if err := d.w.mayWrite(e.key); err != nil {
+			return err
+		}
 		return d.ownFolder(e.key)
 	})
 }

@@ -136,7 +136,17 @@ func TestADraftBehavesAsAFolderAndAppliesAndUndoesExactly(t *testing.T) {
 
 		var shown, differing []string
 		for _, c := range reviewed.Changes {
-			shown = append(shown, c.Path+c.Conflict)
+			if shown = append(shown, c.Path+c.Conflict); c.From != "" {
+				shown = append(shown, c.From)
+			}
+		}
+		for _, c := range slices.Backward(reviewed.Changes) { // a moved folder stands for what came along unchanged
+			for name, was := range original {
+				rest, below := strings.CutPrefix(name, c.From)
+				if below && strings.HasSuffix(c.From, "/") && want[c.Path+rest] == was && !slices.Contains(shown, name) && !slices.Contains(shown, c.Path+rest) {
+					shown = append(shown, name, c.Path+rest)
+				}
+			}
 		}
 		for _, name := range slices.Concat(slices.Collect(maps.Keys(original)), slices.Collect(maps.Keys(want))) {
 			if original[name] != want[name] {

@@ -20,12 +20,12 @@ func (d *Draft) movable(e entry) error {
 	switch {
 	case !e.exists():
 		return syscall.ENOENT
-	case d.fixed(e.key):
+	case d.fixed(e.key) || d.w.isGranted(e.key):
 		return errFixed
 	case e.isSpecial():
 		return errSpecial
 	}
-	return nil
+	return d.w.mayWrite(e.key)
 }
 
 func (d *Draft) needEmpty(e entry) error {

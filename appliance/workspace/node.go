@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -20,20 +21,22 @@ type Node struct {
 // At returns the node for a place that Locate found.
 func (d *Draft) At(p policy.Place) Node { return Node{d, d.w.key(p.Real)} }
 
-// Name returns the path as a review spells it.
-func (n Node) Name() string { return n.key }
+// Name returns the path that sandboxes know it by, or else the absolute one.
+func (n Node) Name() string { return cmp.Or(n.d.w.inView(n.key), n.key) }
 
 // Abs returns the absolute path.
 func (n Node) Abs() string { return n.d.w.abs(n.key) }
 
 // Child returns the node for one of a folder's entries.
-func (n Node) Child(name string) Node { return Node{n.d, n.d.w.key(path.Join(n.Abs(), name))} }
+func (n Node) Child(name string) Node {
+	return Node{n.d, n.d.w.through(n.d.w.key(path.Join(n.Abs(), name)))}
+}
 
 // Stat describes the node.
 func (n Node) Stat() (fs.FileInfo, error) { return with(n.d, "stat", n.key, exact, describe) }
 
 // List returns a folder's entries, sorted by name.
-func (n Node) List() ([]fs.DirEntry, error) { return with(n.d, "list", n.key, exact, n.d.list) }
+func (n Node) List() ([]fs.DirEntry, error) { return with(n.d, "list", n.key, exact, n.d.listForTools) }
 
 // Open opens a file for reading. If the owner changes it afterwards, writing it
 // is a conflict.

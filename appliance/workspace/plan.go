@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/workspace/content"
 	"github.com/factotum/factotum/appliance/workspace/nolink"
 	"github.com/factotum/factotum/appliance/workspace/swap"
@@ -22,6 +24,22 @@ type step struct {
 	// target is where mine goes: the key, a place beside it, or nowhere.
 	target   string
 	conflict string
+}
+
+func (s step) added() bool   { return s.mine.Exists() && !s.theirs.Exists() }
+func (s step) deleted() bool { return s.theirs.Exists() && !s.mine.Exists() }
+
+// either returns the task's version, or else the one that it deletes.
+func (s step) either() content.Version { return cmp.Or(s.mine, s.theirs) }
+
+func (s step) kind() api.ChangeKind {
+	switch {
+	case s.deleted():
+		return api.Deleted
+	case s.added():
+		return api.Added
+	}
+	return api.Modified
 }
 
 // plan compares what the task touched, and nothing else, with the workspace.
@@ -59,8 +77,9 @@ func (d *Draft) plan() ([]step, error) {
 // touched returns the keys that the task has its own version of, and those that it deleted.
 func (d *Draft) touched() (own, deleted []string, err error) {
 	for _, top := range []string{".", "/"} {
-		err := d.walkOwn(top, func(key string, _ fs.DirEntry) error {
-			if d.hidden(key) {
+		err := d.walkOwn(top, func(key string, e fs.DirEntry) error {
+			// A pipe or a socket can come along with a folder from the scratch.
+			if d.hidden(key) || e.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
 				return fs.SkipDir
 			}
 			own = append(own, key)
@@ -99,8 +118,9 @@ func (p plan) put(key string) (err error) {
 	if s.mine, err = content.Of(p.d.own(key)); err != nil {
 		return err
 	}
-	if s.mine.IsDir() {
-		s.mine.Mode &= fs.ModeDir | fs.ModePerm
+	// What was made in the scratch and moved here can have any mode.
+	if s.mine.Mode &= fs.ModeType | fs.ModePerm; s.mine.IsDir() {
+		s.mine.Mode |= usable(s.mine.Mode)
 	}
 	if s.theirs, err = content.Glance(p.d.w.abs(key)); err != nil {
 		return err

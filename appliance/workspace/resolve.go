@@ -45,9 +45,9 @@ func (d *Draft) resolve(name string, how manner) (entry, error) {
 	}
 	dir, parts, err := d.start(d.w.root, name, how)
 	for links := 0; err == nil && len(parts) > 0; {
-		next := path.Join(dir, parts[0])
-		key := d.w.key(next)
-		if parts = parts[1:]; path.IsAbs(key) && how&(roaming|exact) == 0 {
+		key := d.w.through(d.w.key(path.Join(dir, parts[0])))
+		next := d.w.abs(key)
+		if parts = parts[1:]; how&(roaming|exact) == 0 && d.w.inView(key) == "" {
 			return entry{}, errEscapes
 		}
 		if within(d.w.root, next) { // known to be a folder, and passable even if blacklisted
@@ -85,7 +85,7 @@ func (d *Draft) resolve(name string, how manner) (entry, error) {
 // shortcut finds a plain name with no look at each folder on the way. It gives
 // up unless all of those are certain to be folders in the view.
 func (d *Draft) shortcut(name string) (entry, bool) {
-	if !fs.ValidPath(name) {
+	if !fs.ValidPath(name) || within(name, FoldersName) {
 		return entry{}, false
 	}
 	for i, c := range name {
@@ -117,7 +117,9 @@ func (d *Draft) start(dir, name string, how manner) (string, []string, error) {
 	case within(name, guestRoot) && within(dir, d.w.root) && how&exact == 0:
 		dir, name = d.w.root, name[len(guestRoot):]
 	case path.IsAbs(name) && how&(roaming|exact) == 0:
-		return "", nil, errEscapes
+		if dir, name = d.w.root, d.w.inView(name); name == "" {
+			return "", nil, errEscapes
+		}
 	case path.IsAbs(name):
 		dir = "/"
 	}
@@ -141,7 +143,8 @@ func (d *Draft) deeper(hidden entry, rest []string) entry {
 	return hidden
 }
 
-// Locate says which place a tool's path means, with every link followed.
+// Locate says which place a tool's path means, with every link followed. A place
+// in a granted folder counts as inside, by its name in the view.
 func (d *Draft) Locate(name string) (policy.Place, error) { return d.locate(name, followLast) }
 
 // LocateLink is Locate for acting on a link itself, and not on its target.
@@ -159,11 +162,7 @@ func (d *Draft) locate(name string, how manner) (policy.Place, error) {
 		return policy.Place{}, failed("find", name, err)
 	}
 	dir, parts, _ := d.start(d.w.root, expanded, roaming)
-	place := policy.Place{Named: path.Join(dir, path.Join(parts...)), Real: d.w.abs(e.key)}
-	if !path.IsAbs(e.key) {
-		place.Inside = e.key
-	}
-	return place, nil
+	return policy.Place{Named: path.Join(dir, path.Join(parts...)), Real: d.w.abs(e.key), Inside: d.w.inView(e.key)}, nil
 }
 
 var windowsPath = regexp.MustCompile(`^([A-Za-z]:([\\/]|$)|\\\\)`)

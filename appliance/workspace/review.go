@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/policy"
 	"github.com/factotum/factotum/appliance/workspace/content"
 )
 
@@ -33,36 +34,47 @@ func (d *Draft) Seal() (Manifest, error) {
 	if err != nil {
 		return Manifest{}, err
 	}
-	manifest := Manifest{ID: identify(steps)}
-	differ := newDiffer()
-	for _, s := range steps {
-		if s.theirs.Exists() && s.mine.Exists() && s.theirs.IsDir() != s.mine.IsDir() {
-			// A file and a folder are spelled apart, so each gets its line.
-			if s.target == s.key {
-				manifest.Changes = append(manifest.Changes, d.show(step{key: s.key, theirs: s.theirs}, differ))
+	g, differ := d.digest(steps), newDiffer()
+	// What policy calls out gets its diff first, whatever else uses up the room.
+	lines := make([][]api.Change, len(steps))
+	for _, urgent := range []bool{true, false} {
+		for i, s := range steps {
+			if urgent == (s.conflict != "" || policy.Governs(s.key)) {
+				lines[i] = g.lines(s, differ)
 			}
-			s.theirs = content.Version{}
 		}
-		manifest.Changes = append(manifest.Changes, d.show(s, differ))
 	}
-	return manifest, nil
+	return Manifest{ID: identify(steps), Changes: slices.Concat(g.history, g.folded(), slices.Concat(lines...))}, nil
 }
 
-func (d *Draft) show(s step, differ *differ) api.Change {
-	c := api.Change{Path: spell(s.key, s.mine), Kind: api.Modified, Size: s.mine.Size, Conflict: s.conflict}
-	switch {
-	case !s.mine.Exists():
-		c.Path, c.Kind, c.Size = spell(s.key, s.theirs), api.Deleted, s.theirs.Size
-	case !s.theirs.Exists():
-		c.Kind = api.Added
+// lines returns what the review shows at a step's place.
+func (g *digest) lines(s step, differ *differ) (lines []api.Change) {
+	if from, moved := g.moves[s.key]; moved {
+		return []api.Change{g.showMove(from, s, differ)}
 	}
+	if g.taken[s.key] {
+		return nil
+	}
+	if s.theirs.Exists() && s.mine.Exists() && s.theirs.IsDir() != s.mine.IsDir() {
+		// A file and a folder are spelled apart, so each gets its line.
+		if s.target == s.key {
+			lines = append(lines, g.d.compare(s.key, step{key: s.key, theirs: s.theirs}, differ))
+		}
+		s.theirs = content.Version{}
+	}
+	return append(lines, g.d.compare(s.key, s, differ))
+}
+
+// compare shows a step whose former version lies at the key from.
+func (d *Draft) compare(from string, s step, differ *differ) api.Change {
+	c := api.Change{Path: spell(s.key, s.either()), Kind: s.kind(), Size: s.either().Size, Conflict: s.conflict}
 	if s.mine.Exists() && s.conflict == "" {
 		c.Path = spell(s.target, s.mine)
 	}
 	notes := []string{d.linkNote(s), modeNote(s)}
 	if (s.theirs.IsFile() || s.mine.IsFile()) && s.theirs.Sum != s.mine.Sum {
 		var note string
-		c.Diff, note = differ.diff(c.Path, side{d.w.abs(s.key), s.theirs}, side{d.own(s.key), s.mine})
+		c.Diff, note = differ.diff(c.Path, side{d.w.abs(from), s.theirs}, side{d.own(s.key), s.mine})
 		notes = append(notes, note)
 	}
 	c.Note = joinNotes(notes...)
@@ -73,16 +85,24 @@ func joinNotes(notes ...string) string {
 	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
 }
 
+func (d *Draft) leadsOut(s step) bool {
+	if !s.mine.IsLink() {
+		return false
+	}
+	_, err := d.resolve(s.key, followLast|lenient)
+	return err == errEscapes //nolint:errorlint // resolve does not wrap
+}
+
 func (d *Draft) linkNote(s step) string {
 	var notes []string
 	if s.mine.IsLink() {
 		note := "link to " + s.mine.Sum
-		if _, err := d.resolve(s.key, followLast|lenient); err == errEscapes { //nolint:errorlint // resolve does not wrap
+		if d.leadsOut(s) {
 			note += ", which is outside the workspace"
 		}
 		notes = append(notes, note)
 	}
-	if s.theirs.IsLink() {
+	if s.theirs.IsLink() && s.theirs != s.mine {
 		notes = append(notes, "was a link to "+s.theirs.Sum)
 	}
 	return joinNotes(notes...)
@@ -104,8 +124,13 @@ func label(prefix, name string, v content.Version) string {
 	if !v.IsFile() {
 		return "/dev/null"
 	}
+	return oneLine(path.Join(prefix, name))
+}
+
+// oneLine quotes a name whose line break would forge a line of a diff.
+func oneLine(name string) string {
 	if strings.ContainsFunc(name, func(r rune) bool { return r < ' ' }) {
-		return fmt.Sprintf("%q", path.Join(prefix, name)) // a line break would forge a line of the diff
+		return fmt.Sprintf("%q", name)
 	}
-	return path.Join(prefix, name)
+	return name
 }

@@ -110,7 +110,7 @@ func TestTheWorkOfADraftDoesNotGrowWithTheWorkspace(t *testing.T) {
 			f.restart()
 			f.write("dir/a", "task")
 			must(t, f.d.Rename("dir/b", "c"))
-			f.wantReview("added c", "modified dir/a", "deleted dir/b")
+			f.wantReview("moved c", "modified dir/a")
 			must(t, f.d.Discard())
 		})
 	}

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/factotum/factotum/appliance/workspace/nolink"
@@ -34,6 +33,9 @@ func (d *Draft) look(key string) (entry, error) { return d.lookBy(nolink.Lstat, 
 type lstatFunc func(name string) (fs.FileInfo, error)
 
 func (d *Draft) lookBy(lstat lstatFunc, key string) (entry, error) {
+	if d.w.virtual(key) {
+		return d.lookVirtual(lstat, key)
+	}
 	if d.hidden(key) {
 		return entry{key: key, hidden: true}, nil
 	}
@@ -48,8 +50,7 @@ func (d *Draft) lookBy(lstat lstatFunc, key string) (entry, error) {
 	}
 	e, err := entryAt(lstat, key, d.w.abs(key))
 	if err == nil && !e.exists() && d.fixed(key) {
-		root, err := nolink.Lstat(d.w.root)
-		return entry{key: key, info: renamed{root, path.Base(key)}}, err
+		return d.standIn(key)
 	}
 	return e, err
 }
@@ -75,6 +76,9 @@ func (d *Draft) list(e entry) ([]fs.DirEntry, error) {
 	if !e.isDir() {
 		return nil, syscall.ENOTDIR
 	}
+	if d.w.virtual(e.key) {
+		return d.listFolders(), nil
+	}
 	var own []fs.DirEntry
 	var err error
 	if d.written && !d.inScratch(e.key) {
@@ -89,11 +93,11 @@ func (d *Draft) list(e entry) ([]fs.DirEntry, error) {
 	merged := make([]fs.DirEntry, 0, len(own)+len(below))
 	for i, child := range slices.Concat(own, below) {
 		key := join(e.key, child.Name())
-		if (i < len(own) || !d.marks[key].gone) && !d.hidden(key) {
+		if (i < len(own) || !d.marks[key].gone) && !d.hidden(key) && !d.w.virtual(key) {
 			merged = append(merged, listed{child, d, key})
 		}
 	}
-	slices.SortStableFunc(merged, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	slices.SortStableFunc(merged, byName)
 	return slices.CompactFunc(merged, func(a, b fs.DirEntry) bool { return a.Name() == b.Name() }), nil
 }
 

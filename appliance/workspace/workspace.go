@@ -17,7 +17,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
+	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/statefile"
 	"github.com/factotum/factotum/appliance/workspace/nolink"
 	"github.com/factotum/factotum/appliance/workspace/swap"
@@ -46,6 +48,7 @@ type Workspace struct {
 	root, state string
 	blacklisted func(string) bool
 	quota       func() int64
+	attached    atomic.Pointer[func() []api.Folder]
 
 	// swapping lets one apply or undo run at a time. It is taken after a
 	// draft's lock and before mu.
@@ -110,7 +113,7 @@ func (w *Workspace) loadDrafts() error {
 	entries, err := os.ReadDir(w.draftsDir())
 	for _, e := range entries {
 		if strings.HasSuffix(e.Name(), discardedSuffix) {
-			err = errors.Join(err, os.RemoveAll(path.Join(w.draftsDir(), e.Name())))
+			err = errors.Join(err, nolink.RemoveAll(path.Join(w.draftsDir(), e.Name())))
 		} else if e.IsDir() {
 			err = errors.Join(err, w.Draft(e.Name()).load())
 		}

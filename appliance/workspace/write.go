@@ -34,6 +34,9 @@ func (d *Draft) prepare(e entry) error {
 // mayChange refuses now what would otherwise make the whole apply fail: a
 // change in a real folder that cannot be written.
 func (d *Draft) mayChange(key string) error {
+	if err := d.w.mayWrite(key); err != nil {
+		return err
+	}
 	folder := path.Dir(key)
 	err := unix.Access(d.w.abs(folder), unix.W_OK)
 	if (errors.Is(err, syscall.EACCES) || errors.Is(err, syscall.EROFS)) && d.w.isFolder(folder) {
@@ -102,9 +105,11 @@ func (d *Draft) ownFolder(key string) error {
 
 // copyUp gives the task its own copy of an entry, without a folder's entries.
 func (d *Draft) copyUp(e entry) error {
-	switch {
+	switch err := d.w.mayWrite(e.key); {
 	case !e.exists():
 		return syscall.ENOENT
+	case err != nil:
+		return err
 	case e.isSpecial():
 		return errSpecial
 	case e.owned:
@@ -137,10 +142,12 @@ func (d *Draft) temporary() string { return path.Join(d.dir, workFolder, rand.Te
 // openOwn opens the task's own version of a file.
 func (d *Draft) openOwn(e entry, flag int, perm fs.FileMode) (*os.File, error) {
 	flag &= syscall.O_ACCMODE | os.O_APPEND | os.O_TRUNC | exclusive
-	var err error
+	err := d.w.mayWrite(e.key)
 	switch {
 	case e.exists() && flag&exclusive == exclusive:
 		return nil, syscall.EEXIST
+	case err != nil:
+		return nil, err
 	case !e.exists() && flag&os.O_CREATE != 0:
 		err = d.reserve(e, 0)
 	case !e.isFile():

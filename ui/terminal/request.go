@@ -28,6 +28,9 @@ func showRequest(s *screen, r api.Request) {
 	if len(r.Changes) > 1 { // the first may have scrolled away by now
 		s.line(bold, "  In all: %s", tally(r.Changes))
 	}
+	if slices.ContainsFunc(r.Changes, func(c api.Change) bool { return c.Kind == api.Folded }) {
+		s.line(faint, "  Every folded path is in: factotum approvals show %s --json", r.ID)
+	}
 	if len(r.Sources) > 0 {
 		s.line(yellow, "  Untrusted sources read: %s", strings.Join(r.Sources, "; "))
 	}
@@ -38,7 +41,23 @@ func showRequest(s *screen, r api.Request) {
 }
 
 func showChange(s *screen, c api.Change) {
-	s.line(bold, "  %s %s", c.Kind, c.Path)
+	heading := bold
+	if c.Heed {
+		heading = yellow
+	}
+	switch c.Kind {
+	case api.Folded:
+		s.line(heading, "  folded %s (%s)", c.Path, c.Note)
+		return
+	case api.History:
+		s.line(heading, "  in %s: %s", repositoryName(c.Path), c.Note)
+		s.quote(c.Diff, diffStyle)
+		return
+	case api.Moved:
+		s.line(heading, "  moved %s to %s", c.From, c.Path)
+	default:
+		s.line(heading, "  %s %s", c.Kind, c.Path)
+	}
 	if c.Note != "" {
 		s.line(plain, "  Note: %s", c.Note)
 	}
@@ -57,11 +76,24 @@ func showChange(s *screen, c api.Change) {
 	s.quote(diff, diffStyle)
 }
 
-// tally counts changes by their kind.
+func repositoryName(folder string) string {
+	if folder == "./" {
+		return "the workspace"
+	}
+	return strings.TrimSuffix(folder, "/")
+}
+
+// tally counts changes by their kind, and the files in those that are folded.
 func tally(changes []api.Change) string {
 	counts := map[api.ChangeKind]int{}
 	for _, c := range changes {
-		counts[c.Kind]++
+		switch c.Kind {
+		case api.History:
+		case api.Folded:
+			counts[c.Kind] += c.Count
+		default:
+			counts[c.Kind]++
+		}
 	}
 	var parts []string
 	for _, kind := range slices.Sorted(maps.Keys(counts)) {

@@ -120,12 +120,32 @@ func Remove(name string) error {
 	})
 }
 
-// RemoveAll deletes a path and all below it, if it exists.
+// RemoveAll deletes a path and all below it, if it exists, whatever the modes of its folders.
 func RemoveAll(name string) error {
-	if err := in(name, (*os.Root).RemoveAll); !Missing(err) {
-		return err
+	err := in(name, (*os.Root).RemoveAll)
+	if errors.Is(err, fs.ErrPermission) {
+		unlock(name)
+		err = in(name, (*os.Root).RemoveAll)
 	}
-	return nil
+	if Missing(err) {
+		return nil
+	}
+	return err
+}
+
+// unlock makes a folder and those below it writable. What it cannot change
+// fails the removal that follows.
+func unlock(name string) {
+	if info, err := Lstat(name); err != nil || !info.IsDir() {
+		return
+	}
+	_ = in(name, func(dir *os.Root, base string) error { return dir.Chmod(base, 0o700) })
+	entries, _ := ReadDir(name)
+	for _, e := range entries {
+		if e.IsDir() {
+			unlock(path.Join(name, e.Name()))
+		}
+	}
 }
 
 // Rename moves a path, replacing a file or an empty folder.
