@@ -24,12 +24,25 @@ func check(path string, value any) error {
 			return errors.New("a rule needs a prefix")
 		}
 		return oneOf(&v.Decision, "allow", "prompt", "forbidden")
+	case *Matcher:
+		_, err := v.Compile()
+		return err
+	case *HookGroup:
+		if len(v.Hooks) == 0 {
+			return errors.New(`an entry needs a list of "hooks"`)
+		}
+	case *Hook:
+		return checkHook(v)
+	case *[]string:
+		if path == "EnabledTools" && len(*v) == 0 {
+			*v = nil
+		}
 	case *string:
 		if checkText := textChecks[path]; checkText != nil {
 			return checkText(v)
 		}
 	case *int, *MiB, *Seconds:
-		n := reflect.ValueOf(v).Elem().Convert(reflect.TypeFor[float64]()).Float()
+		n := number(reflect.ValueOf(v).Elem())
 		if strings.HasPrefix(path, "Limits.") && (n <= 0 || n > 1e9) {
 			return errors.New("a limit must be above 0 and at most 1000000000")
 		}
@@ -44,7 +57,7 @@ var textChecks = map[string]func(*string) error{
 	"Security.PackageRegistries": checkSite,
 	"Security.BlacklistedPaths":  checkPath,
 	"SubAgent.Roles.ShellAccess": func(s *string) error { return oneOf(s, "None", "ReadOnly", "Full") },
-	"EnabledTools":               renameTool,
+	"EnabledTools":               checkTool,
 }
 
 func oneOf(s *string, choices ...string) error {
@@ -99,19 +112,4 @@ func checkPath(s *string) error {
 	}
 	_, err := expand(*s, "/")
 	return err
-}
-
-// dotCraftTools maps DotCraft's names, in lower case, to ours.
-var dotCraftTools = map[string]string{
-	"readfile": "read_file", "writefile": "write_file", "editfile": "edit_file",
-	"findfiles": "list_files", "grepfiles": "search_files", "exec": "run_shell",
-	"webfetch": "web_fetch", "websearch": "web_search",
-}
-
-func renameTool(s *string) error {
-	*s = strings.ToLower(strings.TrimSpace(*s))
-	if ours, ok := dotCraftTools[*s]; ok {
-		*s = ours
-	}
-	return nil
 }

@@ -2,14 +2,14 @@
 package config
 
 import (
-	"slices"
 	"time"
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/policy"
 )
 
-// Config is one valid state of config.json. It never changes once loaded.
+// Config is one valid state of config.json, under the terms of the workspace's
+// own. It never changes once loaded.
 type Config struct {
 	Settings
 	// Rules are the settings that bear on verdicts, with paths made absolute.
@@ -23,7 +23,7 @@ type Config struct {
 type Settings struct {
 	Provider     Provider `config:"strict"`
 	Mode         api.Mode
-	EnabledTools []string
+	EnabledTools []string // nil for all; narrowing can leave it empty, for none
 	Security     Security `config:"strict"`
 	Tools        Tools
 	Container    Container `config:"strict"`
@@ -132,9 +132,4 @@ func Defaults() Settings {
 	}
 	s.Tools.File.RequireApprovalOutsideWorkspace = true
 	return s
-}
-
-// Enables reports whether EnabledTools lets a tool be used.
-func (s *Settings) Enables(tool string) bool {
-	return len(s.EnabledTools) == 0 || slices.Contains(s.EnabledTools, tool)
 }

@@ -38,6 +38,12 @@ func CacheDir() (string, error) {
 // ConfigFile is the path of the owner's settings.
 func (h Home) ConfigFile() string { return filepath.Join(string(h), "config.json") }
 
+// HooksFile is the path of the owner's own hooks.
+func (h Home) HooksFile() string { return filepath.Join(string(h), "hooks.json") }
+
+// HookScripts is the folder of their scripts.
+func (h Home) HookScripts() string { return filepath.Join(string(h), "hooks") }
+
 // AgentFiles is the folder of the agent's markdown files.
 func (h Home) AgentFiles() string { return filepath.Join(string(h), "agent_file_system") }
 

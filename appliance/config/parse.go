@@ -16,7 +16,10 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// document is the text of a config.json and its syntax tree.
+// A workspace's files may be anyone's, so their shape is bounded too.
+const maxList, maxBrackets = 2000, 20_000
+
+// document is the text of a file of settings and its syntax tree.
 type document struct {
 	text   []byte
 	root   hujson.Value
@@ -33,6 +36,9 @@ func parseDocument(data []byte) (*document, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		text = []byte("{}")
 	}
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxBrackets {
+		return nil, fmt.Errorf("it has more than %d lists and objects", maxBrackets)
+	}
 	text = append(bytes.TrimRight(text, " \t\r\n"), '\n') // a comment must end its line
 	root, err := hujson.Parse(text)
 	if err != nil {
@@ -47,12 +53,18 @@ func parseDocument(data []byte) (*document, error) {
 // parse returns the settings in data, and the keys that it leaves unused.
 func parse(data []byte) (Settings, []string, error) {
 	settings := Defaults()
+	unused, err := decodeInto(&settings, data)
+	return settings, append(unused, foreignTools(settings.EnabledTools)...), err
+}
+
+// decodeInto fills the struct that dst points to, and returns the keys that it has no field for.
+func decodeInto(dst any, data []byte) ([]string, error) {
 	doc, err := parseDocument(data)
 	if err != nil {
-		return settings, nil, err
+		return nil, err
 	}
-	err = doc.decode(doc.root, reflect.ValueOf(&settings).Elem(), "", false)
-	return settings, doc.unused, err
+	err = doc.decode(doc.root, reflect.ValueOf(dst).Elem(), "", false)
+	return doc.unused, err
 }
 
 // decode fills dst from node. encoding/json would do, but for naming the line
@@ -69,8 +81,14 @@ func (d *document) decode(node hujson.Value, dst reflect.Value, path string, str
 			return err
 		}
 	case isArray && dst.Kind() == reflect.Slice:
+		if len(array.Elements) > maxList {
+			return d.errorAt(node, "%s has more than %d entries", path, maxList)
+		}
 		dst.Set(reflect.MakeSlice(dst.Type(), len(array.Elements), len(array.Elements)))
 		for i, element := range array.Elements {
+			if element.Value.Kind() == 'n' {
+				return d.errorAt(element, "%s cannot hold null", path)
+			}
 			if err := d.decode(element, dst.Index(i), path, strict); err != nil {
 				return err
 			}
@@ -119,6 +137,9 @@ func (d *document) unknown(member hujson.ObjectMember, key string, parent reflec
 		d.unused = append(d.unused, key)
 		return nil
 	}
+	if path == "" && isEvent(key) {
+		return d.errorAt(member.Name, `%s belongs under "hooks", in hooks.json`, key)
+	}
 	var names []string
 	for field := range parent.Fields() {
 		names = append(names, field.Name)
@@ -151,9 +172,13 @@ var guarded = map[string]string{
 	"RequireApprovalOutsideWorkspace": "Tools.File",
 }
 
-func resembles(key, name string) bool {
-	key = strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(key))
-	return levenshtein.ComputeDistance(key, strings.ToLower(name)) <= (len(name)+2)/4
+func resembles(key, name string) bool { return distance(key, name) <= (len(name)+2)/4 }
+
+var separators = strings.NewReplacer("_", "", "-", "", " ", "")
+
+// distance counts the typing mistakes between two names, apart from letter case and separators.
+func distance(a, b string) int {
+	return levenshtein.ComputeDistance(separators.Replace(strings.ToLower(a)), separators.Replace(strings.ToLower(b)))
 }
 
 func (d *document) errorAt(node hujson.Value, format string, args ...any) error {

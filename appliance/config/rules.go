@@ -32,7 +32,7 @@ var secretPlaces = []string{
 // rules derives what policy needs from the settings.
 func (h Home) rules(s Settings) policy.Rules {
 	workspace := h.Workspace()
-	own := []string{h.State(), h.ConfigFile(), os.Getenv("CREDENTIALS_DIRECTORY")}
+	own := []string{h.State(), h.ConfigFile(), h.HooksFile(), h.HookScripts(), os.Getenv("CREDENTIALS_DIRECTORY")}
 	if cache, err := CacheDir(); err == nil {
 		own = append(own, cache)
 	}

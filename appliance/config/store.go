@@ -2,146 +2,157 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"strings"
+	"path/filepath"
 	"sync"
 	"time"
-
-	"github.com/tailscale/hujson"
 
 	"github.com/factotum/factotum/appliance/statefile"
 )
 
-const maxSize = 1 << 20
-
-// Store follows config.json as the owner edits it.
+// Store follows config.json, and the workspace's own, as they are edited.
 type Store struct {
 	home Home
 
-	mu      sync.Mutex
-	seen    fs.FileInfo // the file as last read, once it is too old to change unseen
-	text    []byte      // of current
-	current *Config
-	problem error
-	checked time.Time
+	mu        sync.Mutex
+	own       watched
+	text      []byte // of settings
+	settings  Settings
+	unused    []string
+	workspace watched
+	offer     Offer
+	held      terms  // in force
+	saved     []byte // held, as it is on disk
+	lost      error  // why held could not be loaded
+	current   *Config
+	checked   time.Time
+}
+
+// Offer is one valid state of the workspace's .craft/config.json.
+type Offer struct {
+	Path string
+	Text []byte // nil if there is no file
+	// Loosenings are what trusting it would change, and Unused the keys that it sets in vain.
+	Loosenings, Unused []string
+	terms              terms
 }
 
 // Open starts from the last settings that were valid.
 func Open(home Home) *Store {
-	s := &Store{home: home, current: &Config{Settings: Defaults(), Rules: home.rules(Defaults())}}
+	s := &Store{home: home, settings: Defaults(), held: noTerms()}
+	s.own = watched{path: home.ConfigFile(), adopt: s.adoptOwn}
+	s.workspace = watched{path: filepath.Join(home.Workspace(), ".craft", "config.json"), adopt: s.adoptWorkspace}
 	if text, err := statefile.Read(s.lastGood(), maxSize); err == nil {
-		s.problem = s.adopt(text)
+		if settings, unused, err := parse(text); err == nil {
+			s.text, s.settings, s.unused = text, settings, unused
+		}
 	}
+	s.lost = s.loadHeld()
+	s.offer.terms = s.held
+	s.combine()
 	return s
 }
 
 func (s *Store) lastGood() string { return s.home.State("config.last-good.json") }
+func (s *Store) heldFile() string { return s.home.State("craft.held.json") }
 
-// Current returns the settings in force. If config.json cannot be used, they
-// are the last good ones, and the error says what is wrong.
+func (s *Store) loadHeld() error {
+	text, err := statefile.Read(s.heldFile(), 16*maxSize)
+	if err == nil {
+		err = json.Unmarshal(text, &s.held)
+	}
+	if err != nil && !absent(err) {
+		return fmt.Errorf("the workspace's restrictions cannot be loaded from %s: %w", s.heldFile(), err)
+	}
+	s.saved, err = json.Marshal(s.held.tighten(s.held))
+	return err
+}
+
+// Current returns the settings in force. If a file cannot be used, they are
+// the last good ones, and the error says what is wrong.
 func (s *Store) Current() (*Config, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	info, err := os.Lstat(s.home.ConfigFile())
+	err := s.follow()
+	return s.current, err
+}
+
+func (s *Store) follow() error {
 	s.checked = time.Now()
-	if errors.Is(err, fs.ErrNotExist) && s.text == nil && s.problem == nil {
-		return s.current, nil
-	}
-	if err != nil || !unchanged(s.seen, info) {
-		s.problem, s.seen = s.reload(), nil
-		// A file's time is coarse, so a second edit could share the first's.
-		if err == nil && time.Since(info.ModTime()) > 50*time.Millisecond {
-			s.seen = info
-		}
-	}
-	return s.current, s.problem
+	return cmp.Or(s.own.follow(), s.workspace.follow())
 }
 
 // Recent is Current for a caller that asks about each file of a tree. It may
 // miss an edit made in the last moment, and since the last call of Current.
 func (s *Store) Recent() *Config {
 	s.mu.Lock()
-	current, fresh := s.current, time.Since(s.checked) < 100*time.Millisecond
-	s.mu.Unlock()
-	if !fresh {
-		current, _ = s.Current()
+	defer s.mu.Unlock()
+	if time.Since(s.checked) > 100*time.Millisecond {
+		_ = s.follow() // the last good settings hold
 	}
-	return current
+	return s.current
 }
 
-func unchanged(a, b fs.FileInfo) bool {
-	return a != nil && os.SameFile(a, b) && a.ModTime().Equal(b.ModTime()) && a.Size() == b.Size() && a.Mode() == b.Mode()
+// Offer returns the workspace's file as it is now.
+func (s *Store) Offer() (Offer, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	err := s.follow()
+	return s.offer, err
 }
 
-func (s *Store) read() ([]byte, error) {
-	text, err := statefile.Read(s.home.ConfigFile(), maxSize)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return text, err
-}
-
-func (s *Store) reload() error {
-	text, err := s.read()
-	if err != nil || bytes.Equal(text, s.text) {
+// Trust puts an offer in force as it is, and forgets all that was held before it.
+func (s *Store) Trust(o Offer) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.save(o.terms); err != nil {
 		return err
 	}
-	if err := s.adopt(text); err != nil {
-		return err
+	s.held, s.workspace.settled = o.terms, false
+	return s.follow() // the file may have changed again
+}
+
+func (s *Store) adoptOwn(text []byte) error {
+	if bytes.Equal(text, s.text) {
+		return nil
 	}
+	settings, unused, err := parse(text)
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.own.path, err)
+	}
+	s.text, s.settings, s.unused = text, settings, unused
+	s.combine()
 	return statefile.Write(s.lastGood(), text)
 }
 
-func (s *Store) adopt(text []byte) error {
-	settings, unused, err := parse(text)
+// adoptWorkspace only ever tightens.
+func (s *Store) adoptWorkspace(text []byte) error {
+	offered, unused, err := parseTerms(text)
 	if err != nil {
-		return fmt.Errorf("%s: %w", s.home.ConfigFile(), err)
+		return fmt.Errorf("%s: %w", s.workspace.path, err)
 	}
-	s.text, s.current = text, &Config{Settings: settings, Rules: s.home.rules(settings), Unused: unused}
+	s.offer = Offer{Path: s.workspace.path, Text: text, Unused: unused, terms: offered}
+	s.held = s.held.tighten(offered)
+	s.combine()
+	return s.save(s.held)
+}
+
+func (s *Store) save(held terms) error {
+	text, err := json.Marshal(held)
+	if err != nil || s.lost != nil || bytes.Equal(text, s.saved) {
+		return cmp.Or(err, s.lost)
+	}
+	if err := statefile.Write(s.heldFile(), text); err != nil {
+		return err
+	}
+	s.saved = text
 	return nil
 }
 
-// Set writes one top-level key, and leaves the rest of the file, comments
-// included, as the owner wrote it.
-func (s *Store) Set(key string, value any) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	text, err := s.read()
-	if err != nil {
-		return err
-	}
-	doc, err := parseDocument(text)
-	if err != nil {
-		return fmt.Errorf("%s: %w", s.home.ConfigFile(), err)
-	}
-	encoded, err := json.MarshalIndent(value, "  ", "  ")
-	if err != nil {
-		return err
-	}
-	node, err := hujson.Parse(encoded)
-	if err != nil {
-		return err
-	}
-	setMember(doc.root.Value.(*hujson.Object), key, node.Value)
-	return statefile.Write(s.home.ConfigFile(), doc.root.Pack())
-}
-
-func setMember(object *hujson.Object, key string, value hujson.ValueTrimmed) {
-	for i, member := range object.Members {
-		if strings.EqualFold(member.Name.Value.(hujson.Literal).String(), key) {
-			object.Members[i].Value.Value = value
-			return
-		}
-	}
-	if len(object.Members) == 0 && len(object.AfterExtra) == 0 {
-		object.AfterExtra = []byte("\n")
-	}
-	object.Members = append([]hujson.ObjectMember{{
-		Name:  hujson.Value{BeforeExtra: []byte("\n  "), Value: hujson.String(key)},
-		Value: hujson.Value{BeforeExtra: []byte(" "), Value: value},
-	}}, object.Members...)
+func (s *Store) combine() {
+	settings := s.held.applyTo(s.settings)
+	s.offer.Loosenings = loosenings(settings, s.offer.terms.applyTo(s.settings))
+	s.current = &Config{Settings: settings, Rules: s.home.rules(settings), Unused: s.unused}
 }

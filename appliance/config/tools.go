@@ -1,0 +1,71 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// toolNames are the names that EnabledTools takes, each with DotCraft's for the same tool.
+var toolNames = map[string][]string{
+	"run_python": nil, "run_javascript": nil, "run_wasm": nil, "run_shell": {"Exec", "Bash", "Shell"},
+	"read_process": nil, "type_process": {"WriteStdin"}, "stop_process": nil,
+	"read_file": {"ReadFile"}, "write_file": {"WriteFile", "Write"}, "edit_file": {"EditFile", "Edit"},
+	"list_files": {"FindFiles"}, "search_files": {"GrepFiles"}, "move_file": nil, "delete_file": nil,
+	"web_fetch": {"WebFetch"}, "web_search": {"WebSearch"}, "http_request": nil, "memory_search": nil,
+	"ask_owner": {"RequestUserInput"}, "update_plan": {"TodoWrite"}, "find_tools": {"SearchTools"},
+	"language_server": {"LSP"},
+}
+
+// processTools act on what run_shell started, so they are enabled along with it.
+var processTools = []string{"read_process", "type_process", "stop_process"}
+
+// ToolNames lists the tools that settings can name.
+func ToolNames() []string { return slices.Sorted(maps.Keys(toolNames)) }
+
+// Aliases returns a tool's name, and then DotCraft's for it.
+func Aliases(tool string) []string { return append([]string{tool}, toolNames[tool]...) }
+
+// Enables reports whether EnabledTools lets a tool be used.
+func (s *Settings) Enables(tool string) bool {
+	if slices.Contains(processTools, tool) {
+		tool = "run_shell"
+	}
+	return s.EnabledTools == nil || slices.Contains(s.EnabledTools, tool)
+}
+
+// checkTool turns any name of a tool into ours. DotCraft has many more tools,
+// all named in CamelCase, so such a name passes unless it is close to a known one.
+func checkTool(s *string) error {
+	*s = strings.TrimSpace(*s)
+	nearest, least := "", len(*s)
+	for _, tool := range ToolNames() {
+		for _, name := range Aliases(tool) {
+			switch d := distance(*s, name); {
+			case d == 0:
+				*s = tool
+				return nil
+			case d < least && resembles(*s, name):
+				nearest, least = name, d
+			}
+		}
+	}
+	switch {
+	case nearest != "":
+		return fmt.Errorf("there is no tool named %q; did you mean %s?", *s, nearest)
+	case *s == strings.ToLower(*s) || strings.ContainsAny(*s, "_, "):
+		return fmt.Errorf("there is no tool named %q; the tools are %s", *s, strings.Join(ToolNames(), ", "))
+	}
+	return nil
+}
+
+// foreignTools returns the entries of EnabledTools that stand for no tool of ours.
+func foreignTools(enabled []string) (unused []string) {
+	for _, name := range enabled {
+		if _, ours := toolNames[name]; !ours {
+			unused = append(unused, "EnabledTools."+name)
+		}
+	}
+	return unused
+}
