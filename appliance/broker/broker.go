@@ -12,6 +12,7 @@ import (
 	"github.com/factotum/factotum/appliance/approval"
 	"github.com/factotum/factotum/appliance/audit"
 	"github.com/factotum/factotum/appliance/config"
+	"github.com/factotum/factotum/appliance/hook"
 	"github.com/factotum/factotum/appliance/journal"
 	"github.com/factotum/factotum/appliance/provider"
 	"github.com/factotum/factotum/appliance/tool"
@@ -28,6 +29,8 @@ type Options struct {
 	Tools    []*tool.Tool
 	// Active is told of each sign that the owner is at work. It must not block.
 	Active func()
+	// HookSandbox starts a sandbox for hooks.
+	HookSandbox func(context.Context, *config.Config, hook.Order) (hook.Sandbox, error)
 	// RunAgent runs an agent on a channel until it exits or ctx ends.
 	RunAgent func(ctx context.Context, channel *Channel) error
 }
@@ -42,12 +45,16 @@ type Broker struct {
 	grants      *approval.Grants
 	workspace   *workspace.Workspace
 	tools       []*tool.Tool
+	hooks       *hook.Store
+	hookSandbox func(context.Context, *config.Config, hook.Order) (hook.Sandbox, error)
 	ownerActive func()
 	runAgent    func(context.Context, *Channel) error
 
 	life    context.Context
 	end     context.CancelFunc
 	drivers sync.WaitGroup
+
+	trusting sync.Mutex
 
 	mu      sync.Mutex
 	threads map[string]*thread
@@ -58,7 +65,7 @@ type Broker struct {
 func Open(o Options) (*Broker, error) {
 	b := &Broker{
 		config: o.Config, vault: o.Vault, provider: o.Provider, runAgent: o.RunAgent, ownerActive: o.Active,
-		tools: append(slices.Clone(o.Tools), reviewTool()), threads: map[string]*thread{},
+		tools: append(slices.Clone(o.Tools), reviewTool()), hookSandbox: o.HookSandbox, threads: map[string]*thread{},
 	}
 	b.life, b.end = context.WithCancel(context.Background())
 	var err error
@@ -76,6 +83,9 @@ func (b *Broker) open(home config.Home) (err error) {
 		return err
 	}
 	if b.grants, err = approval.Open(b.journal); err != nil {
+		return err
+	}
+	if b.hooks, err = hook.Open(home); err != nil {
 		return err
 	}
 	b.workspace, err = workspace.Open(workspace.Options{

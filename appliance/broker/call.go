@@ -30,6 +30,8 @@ type call struct {
 	judged, begun bool
 	// routine says that the call is in the audit log alone.
 	routine bool
+	// hookAsks holds the reasons for which a hook has the call ask, if one does.
+	hookAsks []string
 }
 
 // newCall prepares a call. The caller is known from the channel that the call
@@ -54,13 +56,18 @@ func (c *call) run(ctx context.Context) (result tool.Result, err error) {
 	if c.env.Action, err = bound.Describe(&c.env); err != nil {
 		return result, err
 	}
+	if err := c.screen(ctx); err != nil {
+		return result, err
+	}
 	if err := c.authorize(ctx); err != nil {
 		return result, err
 	}
 	if err := c.begin(ctx); err != nil {
 		return result, err
 	}
-	return bound.Perform(ctx, &c.env)
+	result, err = bound.Perform(ctx, &c.env)
+	c.reflect(ctx, result, err)
+	return result, err
 }
 
 func (c *call) bind() (tool.Bound, error) {
@@ -92,6 +99,9 @@ func (c *call) reaches(t *tool.Tool) bool {
 func (c *call) authorize(ctx context.Context) error {
 	d, err := c.decide()
 	if err == nil && d.Verdict == api.Ask {
+		d = c.vet(ctx, d)
+	}
+	if err == nil && d.Verdict == api.Ask {
 		d, err = c.consult(ctx, d)
 	}
 	if err != nil {
@@ -117,7 +127,7 @@ func (c *call) decide() (d policy.Decision, err error) {
 		}
 		return nil, nil
 	})
-	return d, err
+	return c.tighten(d), err
 }
 
 func (c *call) facts(s *conversation.State) policy.Facts {

@@ -66,6 +66,9 @@ func (c *call) finish(ctx context.Context, result tool.Result, err error, panick
 	if c.Parent == "" || c.orphan {
 		r.Text = c.fit(result)
 	}
+	if c.Parent == "" && c.caller == api.ByAgent {
+		t.passOnRemarks(r)
+	}
 	if !c.continued {
 		r.Links = t.briefs(result.Links)
 	}

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/conversation"
+	"github.com/factotum/factotum/appliance/hook"
 	"github.com/factotum/factotum/appliance/journal"
 	"github.com/factotum/factotum/appliance/tool"
 	"github.com/factotum/factotum/appliance/workspace"
@@ -21,6 +23,10 @@ type task struct {
 	conversation *conversation.Conversation
 	draft        *workspace.Draft
 	shared       *tool.Turn
+	hookRunner   *hook.Runner
+
+	remarking sync.Mutex
+	remarks   []string // of hooks, for the model's next result
 }
 
 // is reports whether something holds of the conversation's state.
@@ -33,6 +39,7 @@ func halted(s *conversation.State) bool { return s.Task.Halted != nil }
 // turn does the task's work until the model has finished or ctx ends, and then
 // brings it to its review or its end.
 func (t *task) turn(ctx context.Context) error {
+	t.hookRunner = t.newHookRunner()
 	if !t.is(halted) {
 		if err := t.work(ctx); err != nil && ctx.Err() == nil {
 			if err := t.halt(err.Error()); err != nil {
@@ -51,7 +58,28 @@ func (t *task) turn(ctx context.Context) error {
 	return t.conclude()
 }
 
+// work runs the task between the hooks of its start and its end. Those of the
+// end come after its last process, so they see the draft as it is reviewed.
 func (t *task) work(ctx context.Context) error {
+	defer t.hookRunner.Rest()
+	if t.is(func(s *conversation.State) bool { return s.Task.LastReply == nil && len(s.Task.Calls) == 0 }) {
+		if err := errors.Join(t.remindOfTrust(), t.gate(ctx, hook.SessionStart)); err != nil {
+			return err
+		}
+	}
+	if err := t.perform(ctx); err != nil || t.is(halted) || t.is(inReview) {
+		return err
+	}
+	return t.gate(ctx, hook.Stop)
+}
+
+// inReview reports whether the turn had got as far as its review before a restart.
+func inReview(s *conversation.State) bool {
+	id, _ := s.Task.NextReview()
+	return len(s.Task.Calls) > 0 && s.Task.Calls[len(s.Task.Calls)-1].ID == id
+}
+
+func (t *task) perform(ctx context.Context) error {
 	t.shared = tool.NewTurn(ctx)
 	defer t.shared.Close()
 	if err := t.settle(ctx); err != nil {

@@ -143,6 +143,8 @@ func (b *Broker) forOwner(e api.AuditEntry, do func() (summary string, err error
 		return err
 	}
 	summary, err := do()
-	e.Summary, e.Outcome = summary, outcomeOf(err)
+	if e.Summary, e.Outcome = summary, outcomeOf(err); err != nil {
+		e.Summary = err.Error()
+	}
 	return errors.Join(err, b.record(e), b.journal.Sync())
 }

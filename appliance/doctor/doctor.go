@@ -13,6 +13,7 @@ import (
 	"github.com/factotum/factotum/appliance/broker"
 	"github.com/factotum/factotum/appliance/config"
 	"github.com/factotum/factotum/appliance/vault"
+	"github.com/factotum/factotum/images"
 	"github.com/factotum/factotum/sandbox/confine"
 )
 
@@ -22,6 +23,7 @@ type Doctor struct {
 	Config *config.Store
 	Vault  *vault.Vault
 	Broker *broker.Broker
+	Images images.Store
 	// Client reaches the broker as a command does.
 	Client *api.Client
 }
@@ -29,10 +31,10 @@ type Doctor struct {
 // Check runs every check.
 func (d Doctor) Check(ctx context.Context) []api.Check {
 	return []api.Check{
-		d.settings(), d.vault(), d.audit(), d.workspace(), confinement(),
-		d.run(ctx, api.Python, "import sys; print('CPython', sys.version.split()[0])"),
-		d.run(ctx, api.JavaScript, "console.log('Quick' + 'JS')"),
-		{Name: "shell", Health: api.Degraded, Detail: "there is no container sandbox, so tasks cannot run shell commands or install packages"},
+		d.settings(), d.trust(), d.vault(), d.audit(), d.workspace(), confinement(),
+		d.run(ctx, api.Python, "import sys; print('CPython', sys.version.split()[0])", needsNPM),
+		d.run(ctx, api.JavaScript, "console.log('Quick' + 'JS')", needsNPM),
+		d.shell(ctx),
 		d.provider(ctx),
 	}
 }
@@ -51,6 +53,21 @@ func (d Doctor) settings() api.Check {
 		detail += "; unused keys: " + strings.Join(settings.Unused, ", ")
 	}
 	return verdict("settings", detail, err, "correct the file; until then the last good settings hold and no new task starts")
+}
+
+func (d Doctor) trust() api.Check {
+	t, err := d.Broker.Trust()
+	detail := fmt.Sprintf("hooks in force: %d", t.Hooks)
+	if len(t.Unused) > 0 {
+		detail += "; unused keys: " + strings.Join(t.Unused, ", ")
+	}
+	if t.Waiting {
+		return api.Check{
+			Name: "trust", Health: api.Degraded, Fix: "see them with `factotum trust`",
+			Detail: "changes to the workspace's settings or the hooks wait for your trust; " + detail,
+		}
+	}
+	return verdict("trust", "nothing waits; "+detail, err, "correct the file; until then what you last trusted stays in force")
 }
 
 func (d Doctor) vault() api.Check {
@@ -89,24 +106,39 @@ func confinement() api.Check {
 	return verdict("confinement", detail, nil, "")
 }
 
-func (d Doctor) run(ctx context.Context, language api.Language, code string) api.Check {
+const needsNPM = "the interpreters are installed with npm on first use; check that npm works"
+
+func (d Doctor) run(ctx context.Context, language api.Language, code, fix string) api.Check {
+	if settings, _ := d.Config.Current(); !settings.Enables("run_" + string(language)) {
+		return verdict(string(language), "not tried, as EnabledTools turns it off", nil, "")
+	}
 	began := time.Now()
 	var output []byte
 	var task api.Task
 	var err error
+	refused := false
 	for event, failure := range d.Client.Exec(ctx, api.Exec{Language: language, Code: code, Name: "doctor"}) {
 		switch err = failure; {
 		case event.Task != nil:
 			task = *event.Task
+		case event.Step != nil && event.Step.Result != nil:
+			refused = event.Step.Result.Outcome == api.Refused
 		case event.Output != nil:
 			output = append(output, event.Output.Data...)
 		}
+	}
+	if err == nil && task.Status == api.Waiting {
+		task.Failures, refused = []string{"it asks for approval"}, true
+		_, err = d.Client.Abort(ctx, task.ID)
+	}
+	if err == nil && refused {
+		return api.Check{Name: string(language), Health: api.Degraded, Detail: "a rule or hook kept it from being tried: " + strings.Join(task.Failures, "; ")}
 	}
 	if err == nil && task.Status != api.Done {
 		err = errors.New(strings.Join(task.Failures, "; "))
 	}
 	detail := fmt.Sprintf("%s ran in %v", strings.TrimSpace(string(output)), time.Since(began).Round(time.Millisecond))
-	return verdict(string(language), detail, err, "the interpreters are installed with npm on first use; check that npm works")
+	return verdict(string(language), detail, err, fix)
 }
 
 func (d Doctor) provider(ctx context.Context) api.Check {

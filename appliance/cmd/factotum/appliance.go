@@ -62,7 +62,7 @@ func assemble(home config.Home) (*appliance, error) {
 	sandboxes := code.Sandboxes{Wasm: a.sandbox, Container: a.machines.For}
 	sandboxes.Offer, sandboxes.Native = machine.Offer(a.settings())
 	a.broker, err = broker.Open(broker.Options{
-		Home: home, Config: a.config, Vault: a.vault, RunAgent: server.RunAgent,
+		Home: home, Config: a.config, Vault: a.vault, RunAgent: server.RunAgent, HookSandbox: a.machines.ForHooks,
 		Provider: &provider.Provider{Config: a.config, Vault: a.vault, Transport: network.Configured()},
 		Active:   func() { a.machines.Warm(a.settings()) },
 		Tools: slices.Concat(
@@ -83,7 +83,9 @@ func (a *appliance) settings() *config.Config {
 func (a *appliance) run(ctx context.Context, s *daemon.Server, loginLink func() string) error {
 	ctx, retire := context.WithCancel(ctx)
 	defer retire()
-	checks := doctor.Doctor{Home: a.home, Config: a.config, Vault: a.vault, Broker: a.broker, Client: daemon.Attach(a.home)}
+	checks := doctor.Doctor{
+		Home: a.home, Config: a.config, Vault: a.vault, Broker: a.broker, Images: a.machines.Pool.Images, Client: daemon.Attach(a.home),
+	}
 	s.Home, s.Busy = a.home, a.broker.Busy
 	s.Handler = server.Owner{Broker: a.broker, Doctor: checks.Check, LoginLink: loginLink, Retire: retire}.Handler()
 	a.broker.Resume()

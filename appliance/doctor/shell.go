@@ -1,0 +1,50 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/sandbox/container"
+)
+
+const (
+	rootlessCosts = "rootless, it has no cgroups: memory is sampled five times a second instead of capped, " +
+		"and the limit on processes rests on RLIMIT_NPROC"
+	rootCosts = "Factotum runs as root, so a container's user is the host's root, without capabilities"
+)
+
+// shell runs a command in a container, unless its image would have to be made first.
+func (d Doctor) shell(ctx context.Context) api.Check {
+	engine, err := container.Find()
+	if err != nil {
+		return api.Check{
+			Name: "shell", Health: api.Degraded, Detail: fmt.Sprintf("%v, so tasks cannot run shell commands, and hooks block", err),
+			Fix: "use Linux with /dev/fuse, and run: apt install containerd runc uidmap mmdebstrap",
+		}
+	}
+	check := d.image()
+	if check.Health == api.Healthy {
+		check = d.run(ctx, api.Shell, "echo a command",
+			"containers need user namespaces, and without root a range for your user in /etc/subuid and /etc/subgid")
+	}
+	costs := rootCosts
+	if engine.Rootless {
+		costs = rootlessCosts
+	}
+	check.Detail = fmt.Sprintf("using %v, %s; %s", engine, check.Detail, costs)
+	return check
+}
+
+func (d Doctor) image() api.Check {
+	settings, _ := d.Config.Current()
+	if _, err := d.Images.Ready(settings.Container.Image); err == nil {
+		return api.Check{Health: api.Healthy}
+	}
+	fix := "the first command prepares it, in a few minutes: factotum exec --lang shell -c true"
+	if _, err := exec.LookPath("mmdebstrap"); err != nil && settings.Container.Image == "" {
+		fix = "install what builds it (apt install mmdebstrap uidmap); then " + fix
+	}
+	return api.Check{Name: "shell", Health: api.Degraded, Detail: "no command was tried, as the image is not ready", Fix: fix}
+}
