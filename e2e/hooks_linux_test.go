@@ -205,6 +205,18 @@ func TestHooksHaltATaskAtItsStartOrItsEnd(t *testing.T) {
 	h.holds("a", "TODO")
 }
 
+func TestHooksAndDoctorWorkWithoutRoot(t *testing.T) {
+	t.Parallel()
+	h := newHome(t, nil)
+	h.write("a", "seen")
+	h.write(".craft/hooks/check.sh", "cat a >&2; echo x > a || exit 2")
+	h.write(".craft/hooks.json", hooksJSON("PreToolUse", "python", ".craft/hooks/check.sh", 60))
+	h.unprivileged()
+	h.trust()
+	h.python("pass").exits(1).says("objects: seen")
+	h.do("doctor").exits(0).says("rootless containerd, a command ran", "RLIMIT_NPROC", "python: a rule or hook kept it")
+}
+
 func TestDoctorRunsACommandOnlyIfTheImageIsReady(t *testing.T) {
 	t.Parallel()
 	h := newHome(t, nil)

@@ -20,9 +20,10 @@ func check(path string, value any) error {
 	case *api.Mode:
 		return oneOf((*string)(v), string(api.AskMode), string(api.FullAccess))
 	case *CommandRule:
-		if len(v.Prefix) == 0 {
+		if len(v.Prefix) == 0 || strings.TrimSpace(v.Prefix[0]) == "" {
 			return errors.New("a rule needs a prefix")
 		}
+		v.Prefix = append(strings.Fields(v.Prefix[0]), v.Prefix[1:]...) // no program is named "git push"
 		return oneOf(&v.Decision, "allow", "prompt", "forbidden")
 	case *Matcher:
 		_, err := v.Compile()

@@ -32,7 +32,7 @@ func TestFilesAsPeopleSaveThemReadAsTheCleanOne(t *testing.T) {
 		"UTF-16":       utf16,
 		"comments":     "// mine\n" + strings.ReplaceAll(clean, "]", ", /* more */ ]") + " // end",
 		"case":         strings.NewReplacer("Security", "security", "BlacklistedPaths", "blacklistedPATHS", "prompt", "Prompt", "read_file", "ReadFile").Replace(clean),
-		"spellings":    strings.NewReplacer("example.org", "https://www.Example.org/", "/srv/private", "/srv/private/**").Replace(clean),
+		"spellings":    strings.NewReplacer("example.org", "https://www.Example.org/", "/srv/private", "/srv/private/**", `"git", "push"`, "\"git\u00a0push \"").Replace(clean),
 	} {
 		if got, _, err := parse([]byte(text)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: %+v, %v", name, got, err)
