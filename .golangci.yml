@@ -30,7 +30,10 @@ linters:
         policy-does-no-io:
           list-mode: strict
           files: ["**/appliance/policy/**", "!$test"]
-          allow: [cmp, fmt, net$, net/netip, net/url, path$, slices, strings, unicode, golang.org/x/net/idna, golang.org/x/net/publicsuffix, github.com/factotum/factotum/appliance/api]
+          allow:
+            [cmp, crypto/sha256, encoding/base64, errors, fmt, maps, net$, net/netip, net/url, path$, regexp, runtime$, slices, strconv, strings, sync$, unicode,
+            golang.org/x/net/idna, golang.org/x/net/publicsuffix, mvdan.cc/sh/v3/expand, mvdan.cc/sh/v3/syntax,
+            github.com/factotum/factotum/appliance/api, github.com/factotum/factotum/appliance/policy]
         only-the-vault-decrypts:
           files: ["!**/appliance/vault/**"]
           deny:

@@ -1,6 +1,9 @@
 package api
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Effect is the kind of thing that an action does. Policy refuses any effect
 // that it has no rule for.
@@ -66,7 +69,9 @@ type Request struct {
 	Scopes       []Scope     `json:"scopes"`             // that an answer may have
 	Effect       Effect      `json:"effect,omitempty"`
 	Destination  string      `json:"destination,omitempty"` // what a grant would cover
-	Call         *Call       `json:"call,omitempty"`
+	// Remembers says what each scope would remember, if the request is for commands.
+	Remembers map[Scope]Commands `json:"remembers,omitempty"`
+	Call      *Call              `json:"call,omitempty"`
 	// Binding identifies what an answer covers. Asking again with the same
 	// binding, as after a restart, finds this request and its answer.
 	Binding string    `json:"binding"`
@@ -92,10 +97,32 @@ type Grant struct {
 	Scope        Scope     `json:"scope"`
 	Conversation string    `json:"conversation,omitempty"`
 	Created      time.Time `json:"created"`
+	// Commands is set if the grant is for commands, which Destination then describes.
+	Commands *Commands `json:"commands,omitempty"`
+}
+
+// Holds reports whether the grant is in force in a conversation.
+func (g Grant) Holds(conversation string) bool {
+	return g.Scope == Always || g.Conversation == conversation
+}
+
+// Answers reports whether the grant approves a waiting request.
+func (g Grant) Answers(r Request) bool {
+	switch {
+	case !slices.Contains(r.Scopes, g.Scope):
+		return false
+	case g.Commands == nil:
+		return g.Covers(r.Effect, r.Destination, r.Conversation)
+	}
+	for _, asked := range r.Remembers {
+		if g.Effect == r.Effect && g.Holds(r.Conversation) && g.Commands.includes(asked) {
+			return true
+		}
+	}
+	return false
 }
 
 // Covers reports whether the grant approves an effect at a destination.
 func (g Grant) Covers(effect Effect, destination, conversation string) bool {
-	return g.Effect == effect && g.Destination == destination &&
-		(g.Scope == Always || g.Conversation == conversation)
+	return g.Effect == effect && g.Destination == destination && g.Commands == nil && g.Holds(conversation)
 }

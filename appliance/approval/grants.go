@@ -39,6 +39,9 @@ func (g *Grants) Add(r api.Request, scope api.Scope) (api.Grant, error) {
 	grant := api.Grant{
 		ID: journal.NewID("grant"), Effect: r.Effect, Destination: r.Destination, Scope: scope, Created: time.Now(),
 	}
+	if commands, ok := r.Remembers[scope]; ok {
+		grant.Commands, grant.Destination = &commands, commands.Text
+	}
 	if scope == api.ForConversation {
 		grant.Conversation = r.Conversation
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/factotum/factotum/appliance/api"
@@ -67,7 +68,11 @@ func (b *Broker) Answer(a api.Answer) (*Stream, error) {
 func (b *Broker) answerSteps(r api.Request, a *api.Answer) ([]api.Step, error) {
 	a.Scope, a.Withdrawn = cmp.Or(a.Scope, api.Once), false
 	if a.Allow && !slices.Contains(r.Scopes, a.Scope) {
-		return nil, api.BadInput("this request cannot be approved with the scope %q, only with %v", a.Scope, r.Scopes)
+		var scopes []string
+		for _, scope := range r.Scopes {
+			scopes = append(scopes, strconv.Quote(string(scope)))
+		}
+		return nil, api.BadInput("this request cannot be approved with the scope %q, only with %s", a.Scope, strings.Join(scopes, " or "))
 	}
 	steps := []api.Step{{Answer: a}}
 	if a.Text != "" {
@@ -104,7 +109,7 @@ func (b *Broker) recordAnswer(r api.Request, a api.Answer) error {
 // covered returns the answers to a task's waiting requests that a grant approves.
 func covered(t *conversation.Task, g api.Grant, except string) (steps []api.Step) {
 	for _, asked := range t.Pending {
-		if asked.ID != except && slices.Contains(asked.Scopes, g.Scope) && g.Covers(asked.Effect, asked.Destination, asked.Conversation) {
+		if asked.ID != except && g.Answers(asked.Request) {
 			steps = append(steps, api.Step{Answer: &api.Answer{Request: asked.ID, Allow: true, Scope: g.Scope}})
 		}
 	}

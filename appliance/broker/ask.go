@@ -2,6 +2,8 @@ package broker
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/factotum/factotum/appliance/api"
@@ -56,6 +58,9 @@ func (c *call) request(d policy.Decision) api.Request {
 		Scopes: d.Scopes, Effect: a.Effect, Destination: a.Destination(),
 		Binding: audit.Digest(c.ID, c.arguments, a.Summary, a.Preview, a.Place.Real, a.Seal),
 	}
+	if a.Script != nil {
+		r.Preview, r.Remembers = scrub(showScript(a.Script)), d.Remembers
+	}
 	switch a.Effect {
 	case api.Browse:
 		r.Binding = "browse " + r.Destination
@@ -68,6 +73,24 @@ func (c *call) request(d policy.Decision) api.Request {
 		}
 	}
 	return r
+}
+
+// showScript puts what the broker says ahead of the script, so that none of the script can pass for it.
+func showScript(s *policy.Script) string {
+	var head string
+	if s.Folder != "." {
+		head += fmt.Sprintf("In the folder %q\n", s.Folder)
+	}
+	if len(s.Args) > 0 {
+		head += fmt.Sprintf("With the arguments %q\n", s.Args)
+	}
+	if parsed := s.Parsed(); parsed != "" {
+		head += "Commands, as parsed:\n  " + strings.ReplaceAll(parsed, "\n", "\n  ") + "\n"
+	}
+	if head == "" {
+		return s.Text
+	}
+	return head + "\nThe whole " + string(s.Kind) + ":\n" + s.Text
 }
 
 // Question puts the model's question to the owner.

@@ -27,13 +27,50 @@ func NewBlacklist(workspace string, paths []string) Blacklist {
 // Covers reports whether a clean, absolute path is barred.
 func (b Blacklist) Covers(file string) bool {
 	file = strings.ToLower(file)
+	return b.lists(file) || !within(file, b.workspace) && holdsSecrets(file)
+}
+
+// lists reports whether a lower-case path is barred by one of the given paths.
+func (b Blacklist) lists(file string) bool {
 	inside := within(file, b.workspace)
 	for _, barred := range b.paths {
 		if within(file, barred) && (!inside || within(barred, b.workspace)) {
 			return true
 		}
 	}
-	return !inside && holdsSecrets(file)
+	return false
+}
+
+// bars reports whether a script's path is barred, or is a pattern aimed at one that is.
+func (b Blacklist) bars(m Mention) bool {
+	named := strings.ToLower(m.Named)
+	if m.Pattern && slices.ContainsFunc(b.paths, func(barred string) bool {
+		return aims(named, barred) && (!within(named, b.workspace) || within(barred, b.workspace))
+	}) {
+		return true
+	}
+	if m.Own {
+		return b.lists(named) || b.lists(strings.ToLower(m.Real))
+	}
+	return b.Covers(named) || m.Real != m.Named && b.Covers(m.Real)
+}
+
+// aims reports whether a pattern spells out part of a barred path's last name.
+// One that only sweeps over it, as * does, finds nothing there in a sandbox.
+func aims(pattern, barred string) bool {
+	parts, depth := strings.Split(pattern, "/"), strings.Count(barred, "/")
+	if len(parts) <= depth {
+		return false
+	}
+	last := parts[depth]
+	if open, end := strings.Index(last, "["), strings.LastIndex(last, "]"); open >= 0 && end > open {
+		last = last[:open] + "?" + last[end+1:]
+	}
+	if strings.HasPrefix(last, "*") || strings.Trim(last, ".*?") == "" {
+		return false
+	}
+	matches, _ := path.Match(strings.Join(parts[:depth+1], "/"), barred) // a malformed pattern matches nothing
+	return matches
 }
 
 func holdsSecrets(file string) bool {

@@ -18,6 +18,8 @@ type Action struct {
 
 	// Native says that a Compute runs in the container, and not in WebAssembly.
 	Native bool
+	// Script is what a Compute runs, if it can start commands.
+	Script *Script
 
 	// Place is the file or folder of a Read or Write.
 	Place Place
@@ -103,6 +105,8 @@ type Decision struct {
 	Reasons []string
 	// Scopes are the ways in which the owner may approve, if the verdict is Ask.
 	Scopes []api.Scope
+	// Remembers says what each scope would remember of a script.
+	Remembers map[api.Scope]api.Commands
 	// ByLink says that the action uses up one of the task's free links.
 	ByLink bool
 }
@@ -111,6 +115,9 @@ type Decision struct {
 func Decide(a Action, f Facts, r Rules) Decision {
 	switch a.Effect {
 	case api.Compute:
+		if a.Script != nil {
+			return decideScript(a.Script, f, r)
+		}
 		return allow("it runs in a sandbox")
 	case api.Tell:
 		return allow("it reaches only the owner")

@@ -1,5 +1,13 @@
 package server
 
-import "net/http"
+import (
+	"net/http"
 
-func (o Owner) policyRoutes(*http.ServeMux) {}
+	"github.com/factotum/factotum/appliance/api"
+)
+
+func (o Owner) policyRoutes(mux *http.ServeMux) {
+	mux.Handle("POST /api/policy/check", answer(withBody(func(_ *http.Request, script string) (api.CommandCheck, error) {
+		return o.Broker.CheckCommand(script)
+	})))
+}

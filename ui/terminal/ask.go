@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -77,10 +78,10 @@ func (w *watch) choices(ctx context.Context, r api.Request) []choice {
 	allow, deny := verbs(r)
 	choices := []choice{{"y", allow, settle(true, api.Once)}}
 	if slices.Contains(r.Scopes, api.ForConversation) {
-		choices = append(choices, choice{"c", fmt.Sprintf("%s %s in this conversation", allow, r.Destination), settle(true, api.ForConversation)})
+		choices = append(choices, choice{"c", fmt.Sprintf("%s %s in this conversation", allow, remembered(r, api.ForConversation)), settle(true, api.ForConversation)})
 	}
 	if slices.Contains(r.Scopes, api.Always) {
-		choices = append(choices, choice{"a", fmt.Sprintf("%s %s always", allow, r.Destination), settle(true, api.Always)})
+		choices = append(choices, choice{"a", fmt.Sprintf("%s %s always", allow, remembered(r, api.Always)), settle(true, api.Always)})
 	}
 	if _, model := w.view.(*progress); model && r.Kind == api.Review {
 		choices = append(choices, choice{"m", "ask for changes", func() action {
@@ -91,6 +92,11 @@ func (w *watch) choices(ctx context.Context, r api.Request) []choice {
 		}})
 	}
 	return append(choices, choice{"n", deny, settle(false, "")})
+}
+
+// remembered says what approving a request with a lasting scope would cover.
+func remembered(r api.Request, scope api.Scope) string {
+	return cmp.Or(r.Remembers[scope].Text, r.Destination)
 }
 
 // dropTyped discards the lines that wait at the keyboard, and reports whether

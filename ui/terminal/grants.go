@@ -24,8 +24,8 @@ func (a *app) grantsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return list(a, grants, "There are no grants.", []string{"ID", "EFFECT", "DESTINATION", "SCOPE", "SINCE"}, func(g api.Grant) []string {
-				return []string{g.ID, string(g.Effect), g.Destination, strings.TrimSpace(string(g.Scope) + " " + g.Conversation), clock(g.Created)}
+			return list(a, grants, "There are no grants.", []string{"ID", "ALLOWS", "WHAT", "SCOPE", "SINCE"}, func(g api.Grant) []string {
+				return []string{g.ID, verbOf(g), g.Destination, strings.TrimSpace(string(g.Scope) + " " + g.Conversation), clock(g.Created)}
 			})
 		}),
 	}, &cobra.Command{
@@ -38,7 +38,14 @@ func (a *app) grantsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.report(grant, func() { a.out.line(plain, "Revoked %s: %s %s.", grant.ID, grant.Effect, grant.Destination) })
+			return a.report(grant, func() { a.out.line(plain, "Revoked %s: %s %s.", grant.ID, verbOf(grant), grant.Destination) })
 		}),
 	})
+}
+
+func verbOf(g api.Grant) string {
+	if g.Commands != nil {
+		return "run"
+	}
+	return string(g.Effect)
 }

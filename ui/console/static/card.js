@@ -51,7 +51,7 @@ export class Card {
           "div",
           { class: "lasting" },
           ...lasting.map((scope) => controls.button(`Allow ${scopes[scope]}`, () => this.send({ allow: true, scope }))),
-          h("p", { class: "hint" }, "These cover ", h("code", {}, request.destination), " until you run ", h("code", {}, "factotum grants revoke"), "."),
+          coverage(request),
         ),
     );
   }
@@ -77,6 +77,24 @@ export class Card {
     // The answer to a question follows as a message.
     fill(this.element, [h("details", { class: "action" }, line, this.body), !allow && text && h("p", { class: "said" }, text)]);
   }
+}
+
+/**
+ * Says what the lasting scopes would remember.
+ * @param {Request & {remembers?: Record<string, {text: string}>}} request
+ */
+function coverage({ destination, remembers }) {
+  const until = [" until you run ", h("code", {}, "factotum grants revoke"), "."];
+  if (!remembers) return h("p", { class: "hint" }, "These cover ", h("code", {}, destination), ...until);
+  const [first, second] = [remembers.conversation.text, remembers.always.text];
+  const covered = first === second ? ["These cover ", ...marked(first)] : ["The first covers ", ...marked(first), ", and the second ", ...marked(second)];
+  return h("p", { class: "hint" }, ...covered, ",", ...until);
+}
+
+/** Sets what stands between backticks as code. @param {string} text */
+function marked(text) {
+  const parts = text.split("`");
+  return parts.length % 2 === 0 ? [text] : parts.map((part, i) => (i % 2 ? h("code", {}, part) : part));
 }
 
 /** @param {Request} request */
