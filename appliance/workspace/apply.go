@@ -34,7 +34,7 @@ func (d *Draft) Apply(id string) ([]string, error) {
 	if err := w.swapper.Recover(); err != nil {
 		return nil, err
 	}
-	steps, err := d.plan()
+	steps, err := d.plan(false)
 	if err != nil {
 		return nil, err
 	}
@@ -116,17 +116,17 @@ func (w *Workspace) withoutState(err error) error {
 	return err
 }
 
-// paths lists git's own last, since only the first few are shown.
+// paths lists git's own and installed packages last, since only the first few are shown.
 func paths(moves []swap.Move) (names []string) {
-	var gits []swap.Move
+	var last []swap.Move
 	moves = slices.DeleteFunc(slices.Clone(moves), func(m swap.Move) bool {
 		_, _, ok := inGit(m.Path)
-		if ok {
-			gits = append(gits, m)
+		if ok = ok || packageFolder(m.Path, true) != ""; ok {
+			last = append(last, m)
 		}
 		return ok
 	})
-	for _, m := range append(moves, gits...) {
+	for _, m := range append(moves, last...) {
 		if m.Old.Exists() && (!m.New.Exists() || m.Old.IsDir() != m.New.IsDir()) {
 			names = append(names, spell(m.Path, m.Old))
 		}

@@ -55,7 +55,7 @@ func (g *digest) foldRepository(root string, steps []step) {
 			stored, loses = append(stored, s), loses || s.deleted() && within(name, "objects")
 		}
 	}
-	if len(refs) > 0 && g.tellRefs(root, steps) {
+	if (len(refs) > 0 || slices.ContainsFunc(steps, isContestedRef)) && g.tellRefs(root, steps) {
 		stored = append(stored, refs...)
 	}
 	if slices.SortFunc(stored, byKey); len(stored) > 0 {
@@ -65,6 +65,11 @@ func (g *digest) foldRepository(root string, steps []step) {
 	if len(hooks) > 0 && !slices.ContainsFunc(hooks, func(s step) bool { return !g.isSample(s) }) && (fresh || hooks[0].deleted()) {
 		g.fold(fold{folder: join(root, ".git/hooks"), what: "sample hooks, which git does not run"}, hooks...)
 	}
+}
+
+func isContestedRef(s step) bool {
+	_, name, _ := inGit(s.key)
+	return s.conflict != "" && within(name, "refs")
 }
 
 func byKey(a, b step) int { return strings.Compare(a.key, b.key) }
@@ -87,9 +92,14 @@ func (g *digest) tellRefs(root string, steps []step) bool {
 		return false
 	}
 	for _, s := range steps {
-		if _, name, _ := inGit(s.key); s.conflict != "" && old[name] != "" { // the owner's version stays
-			refs[name] = old[name]
+		_, name, _ := inGit(s.key)
+		if s.conflict == "" || old[name] == "" {
+			continue
 		}
+		if _, beside, _ := inGit(s.target); within(beside, "refs") {
+			refs[beside] = refs[name]
+		}
+		refs[name] = old[name] // the owner's version stays
 	}
 	t := teller{History: repository.NewHistory(after, before), old: old, refs: refs, had: old.Hashes(), told: map[string]string{}}
 	defer t.Close()
@@ -197,12 +207,11 @@ func (t teller) gain(name string, gained []*repository.Commit, whole bool, witho
 		}
 		return c
 	}
-	c.Note = with + count(gained, whole)
 	if other, told := t.told[gained[0].Hash]; told {
-		c.Note += ", which " + spellRef(other) + " has too"
-		return c
+		return api.Change{Note: without + ", on " + spellRef(other)}
 	}
 	all := len(gained)
+	c.Note = with + count(gained, whole)
 	gained = slices.DeleteFunc(gained, func(commit *repository.Commit) bool { return t.told[commit.Hash] != "" })
 	if shared := all - len(gained); shared > 0 {
 		c.Note += fmt.Sprintf(" (%d shared with those above)", shared)

@@ -112,6 +112,14 @@ func TestAConflictIsNeverFolded(t *testing.T) {
 	f.wantReview("folded out/", "modified out/2!")
 }
 
+func TestCommitsOnABranchThatTheOwnerMovedBecomeABranchOfTheirOwn(t *testing.T) {
+	f := worked(t, "git init -qb main; commit One", "commit Task")
+	script(t, f.root, "commit Owner")
+	wantText(t, f.seal().Changes, "new branch main-"+task+" has 1 commit")
+	f.apply()
+	script(t, f.root, "git fsck --strict; git log main | grep Owner; git log main-"+task+" | grep Task")
+}
+
 func TestALargeFileMovesWithoutADiff(t *testing.T) {
 	f := setup(t, files{"a/big": numbered("row", 600_000)})
 	must(t, f.d.Rename("a/big", "big"))

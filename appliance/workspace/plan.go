@@ -51,8 +51,9 @@ type plan struct {
 	beside map[string]bool
 }
 
-// plan returns the draft's steps, folders before their entries.
-func (d *Draft) plan() ([]step, error) {
+// plan returns the draft's steps, folders before their entries. If one will do,
+// it stops at the first file that changes.
+func (d *Draft) plan(oneWillDo bool) ([]step, error) {
 	if !d.written {
 		return nil, nil
 	}
@@ -69,6 +70,9 @@ func (d *Draft) plan() ([]step, error) {
 	for _, key := range own {
 		if err := p.put(key); err != nil {
 			return nil, failed("review", key, err)
+		}
+		if oneWillDo && p.steps[key].mine.IsFile() {
+			break
 		}
 	}
 	return p.sorted(), nil
@@ -135,12 +139,20 @@ func (p plan) put(key string) (err error) {
 		why, err = p.obstacle(s)
 	}
 	if why != "" {
-		s.target = swap.Beside(key, p.d.task, s.mine.IsDir(), p.taken)
+		s.target = p.nameBeside(s)
 		p.beside[s.target] = true
 		s.conflict = fmt.Sprintf("%s, so that stays as it is and the task's version is saved as %s", why, spell(s.target, s.mine))
 	}
 	p.steps[key] = s
 	return err
+}
+
+func (p plan) nameBeside(s step) string {
+	// A ref with a space in its name would break the repository. This one is a branch.
+	if _, name, _ := inGit(s.key); within(name, "refs") && !p.taken(s.key+"-"+p.d.task) {
+		return s.key + "-" + p.d.task
+	}
+	return swap.Beside(s.key, p.d.task, s.mine.IsDir(), p.taken)
 }
 
 func (p plan) changesNothing(s step) (bool, error) {

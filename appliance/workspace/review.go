@@ -22,7 +22,7 @@ type Manifest struct {
 func (d *Draft) Changed() (bool, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	steps, err := d.plan()
+	steps, err := d.plan(true)
 	return len(steps) > 0, err
 }
 
@@ -30,7 +30,7 @@ func (d *Draft) Changed() (bool, error) {
 func (d *Draft) Seal() (Manifest, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	steps, err := d.plan()
+	steps, err := d.plan(false)
 	if err != nil {
 		return Manifest{}, err
 	}

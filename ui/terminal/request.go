@@ -22,8 +22,12 @@ func showRequest(s *screen, r api.Request) {
 		s.line(plain, "  Why: %s", reason)
 	}
 	s.quote(r.Preview, all(plain))
-	for _, change := range r.Changes {
-		showChange(s, change)
+	for _, last := range []bool{false, true} { // so that long diffs do not scroll these away
+		for _, change := range r.Changes {
+			if last == (change.Kind == api.History || change.Kind == api.Folded) {
+				showChange(s, change)
+			}
+		}
 	}
 	if len(r.Changes) > 1 { // the first may have scrolled away by now
 		s.line(bold, "  In all: %s", tally(r.Changes))

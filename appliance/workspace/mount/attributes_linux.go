@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
+	"golang.org/x/sys/unix"
 )
 
 func (fs *fileSystem) GetAttr(_ <-chan struct{}, in *fuse.GetAttrIn, out *fuse.AttrOut) fuse.Status {
@@ -46,6 +47,9 @@ func (fs *fileSystem) setModeAndTimes(n *node, in *fuse.SetAttrIn) error {
 	if !chmod && !chtimes || n.told.mode&syscall.S_IFMT == syscall.S_IFLNK || n.open != nil && len(n.links) == 0 {
 		return nil
 	}
+	if n.open != nil && n.open.writable { // the draft's own file, so it need not be found again
+		return setOpen(n.open.File, in)
+	}
 	return fs.change(n, func(name string) (err error) {
 		if chmod {
 			err = fs.draft.Chmod(name, os.FileMode(mode).Perm())
@@ -55,6 +59,23 @@ func (fs *fileSystem) setModeAndTimes(n *node, in *fuse.SetAttrIn) error {
 		}
 		return err
 	})
+}
+
+func setOpen(f *os.File, in *fuse.SetAttrIn) error {
+	if mode, ok := in.GetMode(); ok {
+		if err := f.Chmod(os.FileMode(mode).Perm() | 0o400); err != nil { // readable, as the draft would keep it
+			return err
+		}
+	}
+	times := [2]unix.Timespec{timespec(in.GetATime()), timespec(in.GetMTime())}
+	return unix.UtimesNanoAt(int(f.Fd()), "", times[:], unix.AT_EMPTY_PATH)
+}
+
+func timespec(t time.Time, set bool) unix.Timespec {
+	if !set {
+		return unix.Timespec{Nsec: unix.UTIME_OMIT}
+	}
+	return unix.Timespec{Sec: t.Unix(), Nsec: int64(t.Nanosecond())}
 }
 
 func (fs *fileSystem) truncate(n *node, size int64) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"strings"
 	"syscall"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -36,7 +37,7 @@ func (fs *fileSystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut
 		out.OpenFlags = fuse.FOPEN_NOFLUSH
 		if info, err := n.open.Stat(); err == nil {
 			now := stampOf(info)
-			if now == n.cached {
+			if now == n.cached || now == n.told && reveals(in.Flags) && fs.prime(n, now.size) {
 				out.OpenFlags |= fuse.FOPEN_KEEP_CACHE
 			}
 			n.cached, outdated = now, now != n.told
@@ -47,9 +48,25 @@ func (fs *fileSystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut
 		fs.kernel.InodeNotify(in.NodeId, -1, 0) // its attributes alone, which takes no lock
 	}
 	if code.Ok() && reveals(in.Flags) {
+		if i := strings.Index("/"+name, "/.git/"); i >= 0 {
+			name = name[:i] + ".git/"
+		}
 		fs.options.Read(name)
 	}
 	return code
+}
+
+// prime hands the kernel a small file's content, which saves it asking. Only a
+// node's first opening may: then no page is stale, or locked for a request that
+// waits for our lock.
+func (fs *fileSystem) prime(n *node, size int64) bool {
+	const small = 32 << 10
+	if n.openings > 1 || n.open.handles > 1 || size == 0 || size > small {
+		return false
+	}
+	data := make([]byte, size)
+	_, err := n.open.ReadAt(data, 0)
+	return err == nil && fs.kernel.InodeNotifyStoreCache(n.id, 0, data).Ok()
 }
 
 func reveals(flag uint32) bool { return flag&(syscall.O_WRONLY|syscall.O_TRUNC) == 0 }
@@ -153,6 +170,7 @@ func (fs *fileSystem) use(n *node, name string, f *os.File, writable bool) *open
 	if n.open == nil {
 		n.open = &openFile{}
 		fs.opened++
+		n.openings++
 	} else {
 		_ = n.open.Close() // every write has already been answered
 	}

@@ -24,6 +24,7 @@ type node struct {
 	// cached that of the pages that it may have kept.
 	told, cached stamp
 	open         *openFile
+	openings     int // how often open has been set
 }
 
 // link is a name that the kernel knows.

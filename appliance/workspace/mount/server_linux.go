@@ -23,8 +23,9 @@ func Serve(fuseFD int, d *workspace.Draft, o Options) (*Server, error) {
 	fs := newFileSystem(d, o)
 	kernel, err := fuse.NewServer(fs, fmt.Sprint("/dev/fd/", fuseFD), &fuse.MountOptions{
 		MaxWrite: 1 << 20, MaxBackground: 12, DisableXAttrs: true,
-		// Otherwise a file is copied into the draft just before it is emptied.
-		ExtraCapabilities: fuse.CAP_ATOMIC_O_TRUNC,
+		// Otherwise a file is copied into the draft just before it is emptied, and
+		// the kernel asks before each chown for setuid bits, which the draft drops.
+		ExtraCapabilities: fuse.CAP_ATOMIC_O_TRUNC | fuse.CAP_HANDLE_KILLPRIV,
 		DisableSplice:     true,
 		Logger:            log.New(io.Discard, "", 0),
 	})
