@@ -155,3 +155,20 @@ func TestTypedCommandsAreCheckedLikeScripts(t *testing.T) {
 		t.Errorf("want the review of the delete, got %+v", r)
 	}
 }
+
+func TestTheTerminalSaysWhatEachScopeWouldRemember(t *testing.T) {
+	h := newHome(t, scripted.Steps(runsScript("cd . && git fetch origin; true"), say("Done."))).withCommandRules()
+	k := h.atTerminal("run", "Fetch")
+	k.sees("Commands, as parsed:", "[c] allow exactly the script", "[a] allow commands that start with `git fetch` always", "Your choice:")
+	k.types("a\n").sees("Done.").exits(0)
+}
+
+func TestTheConsoleSaysWhatEachScopeWouldRemember(t *testing.T) {
+	h := newHome(t, scripted.Steps(runsScript("for r in origin fork; do\n  git -C . fetch $r\ndone; true"), say("Fetched."))).withCommandRules()
+	b := openConsole(t, startChromium(t), h)
+	b.send("Fetch")
+	b.sees("git -C . fetch fork", "and the second commands that start with git fetch")
+	b.photograph("command")
+	b.click("Allow always")
+	b.sees("Fetched.")
+}

@@ -62,13 +62,10 @@ func (r *reader) builtin(name string, args []Word) {
 func (r *reader) forgetNamed(words ...Word) {
 	for _, w := range words {
 		name, _, _ := strings.Cut(strings.ReplaceAll(w.Value, "[", "="), "=")
-		if dirs := r.dirs; !w.Certain() {
-			r.forgetAll()
-			r.dirs = dirs
-		} else if strings.HasPrefix(name, "-a") {
-			r.forget(name[2:])
+		if w.Certain() {
+			r.forget(strings.TrimPrefix(name, "-a"))
 		} else {
-			r.forget(name)
+			r.forgetValues()
 		}
 	}
 }
@@ -80,6 +77,8 @@ func (r *reader) include(args []Word) {
 		r.fed(r.evaluate)
 	case strings.HasSuffix(args[0].Value, "/bin/activate") && !r.seen[fact{written, "activate"}]:
 		// A virtual environment's script hides no more than the programs beside it.
+	case args[0].Value == "/etc/os-release":
+		r.forgetValues()
 	default:
 		r.unreadable("it runs the file %.80q", args[0].Text)
 		r.forgetAll()

@@ -78,10 +78,9 @@ func (r *reader) classify(name string, c *Command) {
 			}
 		}
 	case "remove-item", "del", "erase", "rd":
-		c.Forced = slices.ContainsFunc(args, func(w Word) bool {
-			return slices.Contains([]string{"-force", "/f", "/q"}, strings.ToLower(w.Value))
-		})
-		c.Deletes = []Word{unknown}
+		if slices.ContainsFunc(args, func(w Word) bool { return slices.Contains([]string{"-force", "/f", "/q"}, strings.ToLower(w.Value)) }) {
+			c.Forced, c.Deletes = true, []Word{unknown}
+		}
 	case "mv", "ln":
 		r.move(args)
 		r.noteWritten(args)
@@ -156,7 +155,7 @@ func (r *reader) subcommand(name string, f family, c *Command) {
 	if forge && rest[0].Value != "api" {
 		rest = append(rest[:1:1], f.leading(rest[1:]).operands...)
 	}
-	c.Plain = append(c.Words[:1:1], rest...)
+	c.Plain = slices.Concat(c.Words[:1], rest)
 	switch {
 	case forge && rest[0].Value == "api":
 		c.Publishes = writesThroughAPI(rest[1:])

@@ -160,7 +160,7 @@ func unescape(f *fields, text string, how quoting) {
 		switch {
 		case !escaped:
 			return
-		case rest == "" || how == quoted && !strings.Contains("$`\\\"\n", rest[:1]) || how == document && !strings.Contains("$`\\\n", rest[:1]):
+		case rest == "" || how == quoted && !strings.ContainsAny(rest[:1], "$`\\\"\n") || how == document && !strings.ContainsAny(rest[:1], "$`\\\n"):
 			f.text(`\`)
 			text = rest
 		case rest[0] == '\n':

@@ -19,7 +19,7 @@ func runsCommand(key string) bool {
 
 func (r *reader) git(c *Command) {
 	p := gitOptions.leading(c.Words[1:])
-	c.Plain = append(c.Words[:1:1], p.operands...)
+	c.Plain = slices.Concat(c.Words[:1], p.operands)
 	if p.doubtful || len(p.operands) > 0 && !p.operands[0].Certain() {
 		r.unreadable("an argument of %.80q could hide a command", c.String())
 	}
@@ -131,7 +131,7 @@ func (r *reader) gitRemove(c *Command, p parsed) {
 	if len(p.operands) == 0 {
 		p.operands = literals(".")
 	}
-	if r.remove(c, p); slices.ContainsFunc(p.operands, func(w Word) bool { return strings.ContainsAny(w.Value, ":*?[") }) {
+	if r.remove(c, p); c.Forced && slices.ContainsFunc(p.operands, func(w Word) bool { return strings.ContainsAny(w.Value, ":*?[") }) {
 		c.Deletes = []Word{unknown}
 	}
 }

@@ -55,7 +55,7 @@ func awkRuns(program Word) bool {
 }
 
 func (r *reader) shell(name string, args []Word) {
-	letters := ""
+	var given []string
 	for len(args) > 0 && args[0].Certain() && strings.IndexAny(args[0].Value, "-+") == 0 {
 		option := args[0].Value
 		args = args[1:]
@@ -67,13 +67,14 @@ func (r *reader) shell(name string, args []Word) {
 			r.unreadable("%s reads commands from a file", name)
 			values = 1
 		case !strings.HasPrefix(option, "--"):
-			letters += option
+			given = append(given, option)
 			values = strings.Count(strings.ToLower(option), "o")
 		}
 		if args = args[min(values, len(args)):]; option == "--" || option == "-" {
 			break
 		}
 	}
+	letters := strings.Join(given, "")
 	switch fromInput := len(args) == 0 || strings.Contains(letters, "s"); {
 	case strings.Contains(letters, "c"):
 		if len(args) > 0 {

@@ -50,15 +50,19 @@ func (r *reader) put(name string, v variable) {
 
 func (r *reader) forget(name string) { r.put(name, variable{}) }
 
-// forgetAll follows a command that could have assigned anything. It keeps HOME,
-// which more likely still names the blacklisted folders than not.
+// forgetAll follows a command that could have done anything to the shell.
 func (r *reader) forgetAll() {
+	r.forgetValues()
+	r.dirs = union(r.dirs, []string{Hole})
+}
+
+// forgetValues keeps HOME, which more likely still names the blacklisted folders than not.
+func (r *reader) forgetValues() {
 	for name, v := range r.variables {
 		if r.spend(0) && v.words != nil && name != "HOME" {
 			r.forget(name)
 		}
 	}
-	r.dirs = union(r.dirs, []string{Hole})
 }
 
 // undo takes back the assignments since a point of the trail.
@@ -241,9 +245,7 @@ func (r *reader) declareWords(words []Word) (options string) {
 			if option { // a reference, through which any variable can change
 				r.first(volatile, "")
 			}
-			dirs := r.dirs
-			r.forgetAll()
-			r.dirs = dirs
+			r.forgetValues()
 		}
 	}
 	return options

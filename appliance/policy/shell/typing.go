@@ -123,7 +123,7 @@ func edit(text string) (_ string, plain bool) {
 func recallsHistory(text string) bool {
 	for i := range len(text) - 1 {
 		if text[i] == '^' && (i == 0 || text[i-1] == '\n') ||
-			text[i] == '!' && !strings.Contains(" \t\n=(\"'", text[i+1:i+2]) && (i == 0 || !strings.Contains(`$\[{`, text[i-1:i])) {
+			text[i] == '!' && !strings.ContainsAny(text[i+1:i+2], " \t\n=(\"'") && (i == 0 || !strings.ContainsAny(text[i-1:i], `$\[{`)) {
 			return true
 		}
 	}

@@ -124,9 +124,8 @@ func (r *reader) environment(name string, p parsed) {
 	if len(words) > 0 && words[0].Value == "-" {
 		words, p.options = words[1:], append(p.options, option{name: "i"})
 	}
-	if dirs := r.dirs; name != "env" || p.has("iu", "--ignore-environment", "--unset") {
-		r.forgetAll()
-		r.dirs = dirs
+	if name != "env" || p.has("iu", "--ignore-environment", "--unset") {
+		r.forgetValues()
 	}
 	if dir, ok := p.find(map[string]string{"env": "C", "sudo": "D"}[name], "--chdir"); ok {
 		r.dirs = r.enter(dir)
