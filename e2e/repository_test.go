@@ -26,6 +26,7 @@ printf '.env\nnode_modules/\n' >.gitignore; echo TOKEN=1 >.env; git add .; git c
 	b := openConsole(t, browser, h)
 	b.send("Improve the site")
 	b.sees("Greet the <b>reader</b> (Ann <ann@example.org>)", "site/src/ → site/lib/", "+TOKEN=2")
+	b.ok(b.Locator(".reasons").ScrollIntoViewIfNeeded())
 	b.photograph("repository")
 	b.lacks("left-pad/150.js")
 	b.ok(b.Locator(".file summary").GetByText("site/node_modules/").Click())
