@@ -9,6 +9,11 @@ import (
 
 // builtin follows the commands that change the shell itself.
 func (r *reader) builtin(name string, args []Word) {
+	if slices.Contains([]string{"test", "[", "let"}, name) {
+		for _, w := range args {
+			r.checkSubscript(w)
+		}
+	}
 	switch name {
 	case "cd", "pushd":
 		operands := grammar{}.leading(args).operands
@@ -61,6 +66,7 @@ func (r *reader) builtin(name string, args []Word) {
 // forgetNamed forgets each variable that the words could name.
 func (r *reader) forgetNamed(words ...Word) {
 	for _, w := range words {
+		r.checkSubscript(w)
 		name, _, _ := strings.Cut(strings.ReplaceAll(w.Value, "[", "="), "=")
 		if w.Certain() {
 			r.forget(strings.TrimPrefix(name, "-a"))

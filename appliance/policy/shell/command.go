@@ -153,7 +153,6 @@ var searchers = []string{"grep", "egrep", "fgrep", "rg", "sed", "awk", "gawk", "
 func (r *reader) nameArguments(name string, args []Word) {
 	pattern := slices.Contains(searchers, name)
 	for _, w := range args {
-		r.checkSubscript(w)
 		head := w.Head()
 		switch {
 		case name == "echo" || name == "printf":

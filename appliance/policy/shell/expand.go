@@ -50,10 +50,29 @@ func (r *reader) value(word *syntax.Word, how quoting) Word {
 	return w
 }
 
-// checkSubscript notes text whose substitution bash would run if it took it for arithmetic.
+// checkSubscript notes text whose substitution bash would run if it took it for a variable's name.
 func (r *reader) checkSubscript(w Word) {
-	if strings.Contains(w.Value, "[$(") || strings.Contains(w.Value, "[`") && !strings.Contains(w.Value, "`](") {
-		r.unreadable("a subscript in %.80q could run a command", w.Text)
+	for part := range strings.SplitSeq(w.Value, "]") {
+		name, subscript, ok := strings.Cut(part, "[")
+		if ok && name != "" && !strings.HasSuffix(name, " ") && substitutes(subscript) {
+			r.unreadable("a subscript in %.80q could run a command", w.Text)
+		}
+	}
+}
+
+func substitutes(text string) bool {
+	return strings.Contains(text, "$(") || strings.Contains(text, "`")
+}
+
+// checkQuotes notes a substitution in single quotes, where bash does not take those for quotes.
+func (r *reader) checkQuotes(word *syntax.Word) {
+	if word == nil {
+		return
+	}
+	for _, part := range word.Parts {
+		if q, ok := part.(*syntax.SglQuoted); ok && (substitutes(q.Value) || q.Dollar && substitutes(singleQuoted(q).Value)) {
+			r.unreadable("the quotes around %.80q may not keep it from running", q.Value)
+		}
 	}
 }
 
@@ -259,6 +278,7 @@ func (r *reader) parameter(p *syntax.ParamExp, how quoting) []Word {
 // operate applies ${x:-y} and its kin, where the result is plain.
 func (r *reader) operate(p *syntax.ParamExp, words []Word, known bool) (Word, bool) {
 	var operand Word
+	r.checkQuotes(p.Exp.Word)
 	r.branch(func() { operand = r.value(p.Exp.Word, assigned) })
 	set := known && len(words) == 1 && words[0].Head() != ""
 	switch p.Exp.Op {
@@ -354,6 +374,7 @@ func (r *reader) expression(node syntax.Node) {
 	if node == nil {
 		return
 	}
+	_, test := node.(*syntax.TestClause)
 	forget := func(target syntax.ArithmExpr) {
 		if word, ok := target.(*syntax.Word); ok {
 			r.forget(word.Lit())
@@ -362,6 +383,9 @@ func (r *reader) expression(node syntax.Node) {
 	syntax.Walk(node, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Word:
+			if !test {
+				r.checkQuotes(node)
+			}
 			if name, _, assigns := strings.Cut(r.value(node, assigned).Value, "="); assigns {
 				r.forget(strings.Trim(name, " +-*/"))
 			}

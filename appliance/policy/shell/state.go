@@ -35,8 +35,16 @@ type change struct {
 	existed bool
 }
 
+// shellVariables are assigned by the shell itself, as a side effect of commands.
+var shellVariables = []string{"_", "REPLY", "OPTARG", "MAPFILE", "BASH_REMATCH", "BASH_COMMAND", "COPROC", "PWD", "OLDPWD", "DIRSTACK", "FUNCNAME"}
+
 func (r *reader) put(name string, v variable) {
-	if r.seen[fact{volatile, name}] || r.seen[fact{volatile, ""}] {
+	for _, w := range v.words {
+		if name != "@" && r.spend(len(w.Value)) {
+			r.checkSubscript(w)
+		}
+	}
+	if slices.Contains(shellVariables, name) || r.seen[fact{volatile, name}] || r.seen[fact{volatile, ""}] {
 		v.words = nil
 	}
 	was, existed := r.variables[name]

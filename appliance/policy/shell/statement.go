@@ -275,6 +275,10 @@ func (r *reader) call(c *syntax.CallExpr) {
 	if len(words) == 0 {
 		return
 	}
+	if words[0].Value == "--" && len(words) > 1 { // which the parser leaves after time
+		r.unreadable("it is not clear what follows --")
+		words = words[1:]
+	}
 	r.expandAlias(c.Args[0].Lit(), words[1:])
 	r.invoke(words)
 	r.run(words)
