@@ -21,14 +21,14 @@ type message = openai.ChatCompletionMessageParamUnion
 
 // messages renders a conversation for the model. Each request of a task extends
 // the one before it, byte for byte, which is what providers' caches need.
-func messages(steps []api.Step) []message {
+func messages(steps []api.Step, folders []api.Folder) []message {
 	results := map[string]*api.Result{}
 	for _, step := range steps {
 		if step.Result != nil {
 			results[step.Result.Call] = step.Result
 		}
 	}
-	list := []message{openai.SystemMessage(prompt)}
+	list := []message{openai.SystemMessage(prompt + granted(folders))}
 	var news []string // what the model should know along with the next message
 	refs := map[string]bool{}
 	for _, step := range steps {
@@ -45,6 +45,16 @@ func messages(steps []api.Step) []message {
 		}
 	}
 	return list
+}
+
+func granted(folders []api.Folder) (text string) {
+	for i, f := range folders {
+		if i == 0 {
+			text = "\n## The owner's other folders\n"
+		}
+		text += fmt.Sprintf("- %q is at %q in the workspace (%s).\n", f.Path, f.Name, map[bool]string{true: "drafted", false: "read-only"}[f.Write])
+	}
+	return text
 }
 
 func event(step api.Step) string {

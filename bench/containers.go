@@ -54,7 +54,7 @@ func newContainerBench(homes *homes) (b *containerBench, err error) {
 	); err != nil {
 		return nil, err
 	}
-	if b.home, err = homes.add(0); err != nil {
+	if b.home, err = homes.add(2000); err != nil {
 		return nil, err
 	}
 	sites := []string{b.plain.Listener.Addr().String(), b.secure.Listener.Addr().String()}
@@ -89,12 +89,21 @@ for _ in range(100):
     assert tools.run_shell(command="` + shellLine + `")["stdout"] == "42\n"
 print((time.perf_counter() - start) / 100)`
 	bwrap := command("42", "", "bwrap", "--unshare-all", "--ro-bind", b.root, "/", "--dev", "/dev", "--proc", "/proc", "bash", "-c", shellLine)
-	ctr := command("42", "", "ctr", "--address", b.dir+"/socket", "run", "--rm", "--read-only", "--rootfs", b.root, "bench", "bash", "-c", shellLine)
+	ctr := command("42", "", "ctr", "--address", b.dir+"/socket", "run", "--rm", "--read-only", "--rootfs", b.root, "bench", "/bin/bash", "-c", shellLine)
 	rows := []comparison{
 		{"A command in a task's container, from a script", "bwrap", reported(func() ([]byte, error) { return b.home.run(api.Python, loop) }), bwrap, 2},
 		{"A task of one command, warm pool, API", "ctr run", afterRest(b.home.exec(api.Shell, shellLine, "42")), afterRest(ctr), 4},
 		{"A task of one command, warm pool, CLI", "ctr run", afterRest(b.home.command("42", "exec", "--lang", "shell", "-c", shellLine)), afterRest(ctr), 0},
 	}
+	const search = "bash -c 'TIMEFORMAT=%R; time grep -rc text f0 f1 >/dev/null' 2>&1"
+	rows = append(rows, comparison{
+		"grep -r in a container, 2,000 small files", "a plain folder", reported(func() ([]byte, error) { return b.home.run(api.Shell, search) }),
+		reported(func() ([]byte, error) {
+			cmd := exec.Command("sh", "-c", search)
+			cmd.Dir = b.home.Workspace()
+			return cmd.Output()
+		}), 0,
+	})
 	for _, site := range []*httptest.Server{b.plain, b.secure} {
 		scheme, _, _ := strings.Cut(site.URL, ":")
 		curl := "curl -sSf -o /dev/null -w '%{time_total}' " + site.URL

@@ -105,7 +105,7 @@ func (h *home) run(language api.Language, code string) (output []byte, err error
 }
 
 func expect(want string, cmd *exec.Cmd) error {
-	output, err := cmd.Output()
+	output, err := cmd.CombinedOutput()
 	if err != nil || !bytes.Contains(output, []byte(want)) {
 		return errors.Join(fmt.Errorf("%s printed %q", cmd.Path, output), err)
 	}

@@ -26,6 +26,7 @@ func TestConsole(t *testing.T) {
 		"FirstRun": consoleFirstRun, "SalesReport": consoleSalesReport, "Reviews": consoleReviews,
 		"Requests": consoleRequests, "Elsewhere": consoleElsewhere, "Streaming": consoleStreaming,
 		"Restart": consoleRestart, "HostileText": consoleHostileText, "OtherSites": consoleOtherSites,
+		"HostMode": consoleHostMode,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, browser) })
 	}

@@ -119,6 +119,7 @@ func runaways(t *testing.T, h *home) {
 		{"bomb() { bomb | bomb & sleep 50; }; bomb", "ContainerProcesses"},
 		{"yes", "RunOutputMiB"},
 		{"for i in $(seq 500); do head -c 5M /dev/zero > ~/$i; sleep 0.02; done", "DraftMiB"},
+		{"mkdir ~/locked; cd ~/locked; chmod 300 .; for i in $(seq 500); do head -c 5M /dev/zero > $i; sleep 0.02; done", "DraftMiB"},
 		{"sleep 50", "CommandSeconds"},
 	} {
 		if c.limit == "CommandSeconds" {
@@ -210,9 +211,8 @@ func TestPythonWithPackagesRunsInTheContainerWithTheSameTools(t *testing.T) {
 	h := newHome(t, nil)
 	h.write("sales.csv", "region,amount\nN,1\nS,2\nN,3\n")
 	h.python(`
-import io
 import pandas as pd
-totals = pd.read_csv(io.StringIO(tools.read_file(path="sales.csv"))).groupby("region").amount.sum()
+totals = pd.read_csv("sales.csv").groupby("region").amount.sum()
 totals.plot.bar().figure.savefig("chart.png")
 tools.write_file(path="sales.csv", content="changed by a tool")
 print(totals.to_dict(), open("sales.csv").read())`).exits(3).says("{'N': 4, 'S': 2} changed by a tool")

@@ -36,6 +36,8 @@ type Turn struct {
 	// Steps is the conversation as far as it concerns the model.
 	Steps []Step     `json:"steps,omitempty"`
 	Tools []ToolSpec `json:"tools,omitempty"`
+	// Folders are those outside the workspace that the owner has granted.
+	Folders []Folder `json:"folders,omitempty"`
 	// Seen is the number of the last step that this turn takes in.
 	Seen int `json:"seen"`
 }

@@ -5,6 +5,9 @@ import (
 	"time"
 )
 
+// Host is the effect of a command that runs outside any sandbox.
+const Host Effect = "host"
+
 // HostPhrase is what the owner types to turn host mode on.
 const HostPhrase = "run commands on this machine"
 
@@ -14,8 +17,6 @@ type HostMode struct {
 	Until time.Time `json:"until,omitzero"`
 	// Confined says that such commands are kept from Factotum and the blacklist.
 	Confined bool `json:"confined"`
-	// Warning is what the owner must read before turning it on.
-	Warning string `json:"warning,omitempty"`
 }
 
 // HostConsent turns host mode on or, with no Phrase, off.
@@ -24,9 +25,14 @@ type HostConsent struct {
 	For    time.Duration `json:"for,omitempty"`
 }
 
-// HostMode returns the state of host mode, with its warning.
+// HostMode returns the state of host mode.
 func (c *Client) HostMode(ctx context.Context) (HostMode, error) {
 	return get[HostMode](ctx, c.wire, "/api/host-mode")
+}
+
+// HostWarning returns what the owner must read before turning host mode on.
+func (c *Client) HostWarning(ctx context.Context) (string, error) {
+	return get[string](ctx, c.wire, "/api/host-mode/warning")
 }
 
 // SetHostMode turns host mode on or off.

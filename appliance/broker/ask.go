@@ -61,11 +61,11 @@ func (c *call) request(d policy.Decision) api.Request {
 	if a.Script != nil {
 		r.Preview, r.Remembers = scrub(showScript(a.Script)), d.Remembers
 	}
-	switch a.Effect {
-	case api.Browse:
+	switch {
+	case a.Effect == api.Browse && c.hookAsks == nil:
 		r.Binding = "browse " + r.Destination
 		r.Reasons = append(r.Reasons, "approving lets this task read "+r.Destination)
-	case api.Apply:
+	case a.Effect == api.Apply:
 		r.Kind = api.Review
 		for _, change := range a.Changes {
 			change.Path, change.Diff, change.Note = scrub(change.Path), scrub(change.Diff), scrub(change.Note)

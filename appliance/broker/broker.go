@@ -96,6 +96,7 @@ func (b *Broker) open(home config.Home) (err error) {
 	if err != nil {
 		return err
 	}
+	b.attachFolders()
 	return b.loadActive()
 }
 

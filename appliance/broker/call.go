@@ -76,7 +76,7 @@ func (c *call) bind() (tool.Bound, error) {
 	case t == nil || !c.reaches(t):
 		return tool.Bound{}, fail(api.Refused, "there is no tool named %q; find_tools lists those that exist", c.Tool)
 	case t.Reach.Offered() && !c.env.Config.Enables(c.Tool):
-		return tool.Bound{}, fail(api.Refused, "refused: EnabledTools does not list %s", c.Tool)
+		return tool.Bound{}, fail(api.Refused, "refused: %s is optional and off, or EnabledTools does not list it", c.Tool)
 	}
 	bound, err := t.Bind(c.Args)
 	if err != nil {
@@ -135,6 +135,7 @@ func (c *call) facts(s *conversation.State) policy.Facts {
 		Conversation: s.ID, Mode: s.Mode, Untrusted: len(s.Sources) > 0, Doubt: c.doubt(s.Task),
 		Grants: c.task.grants.All(), OwnerHosts: s.OwnerHosts, Links: s.Links, Followed: s.Task.Followed,
 	}
+	f.HostMode = c.env.Action.Effect == api.Host && c.HostMode().On
 	if f.Mode == "" {
 		f.Mode = c.env.Config.Mode
 	}

@@ -73,6 +73,7 @@ func (ch *Channel) Next() (turn api.Turn, err error) {
 		}
 	}
 	tools := t.usableTools()
+	turn.Folders = t.Folders()
 	for _, tool := range tools {
 		if tool.Ordered {
 			turn.Ordered = append(turn.Ordered, tool.Name)

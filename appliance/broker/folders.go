@@ -12,8 +12,8 @@ import (
 	"github.com/factotum/factotum/appliance/workspace"
 )
 
-// AttachFolders makes the granted folders appear in every draft.
-func (b *Broker) AttachFolders() {
+// attachFolders makes the granted folders appear in every draft.
+func (b *Broker) attachFolders() {
 	b.workspace.Attach(func() []api.Folder {
 		if b.config.Recent().Rules.RefuseOutside {
 			return nil

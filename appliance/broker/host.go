@@ -18,31 +18,30 @@ const longestHostMode = 30 * 24 * time.Hour
 
 var probeWalls = sync.OnceValue(host.Probe)
 
-// hostMode returns the consent in force. If that cannot be read, there is none.
-func (b *Broker) hostMode() api.HostMode {
+// HostMode returns the consent in force. If that cannot be read, there is none.
+func (b *Broker) HostMode() api.HostMode {
 	if mode, _, err := consents.Get(b.journal, "host"); err == nil && time.Now().Before(mode.Until) {
 		return mode
 	}
 	return api.HostMode{}
 }
 
-// HostMode returns the state of host mode, and what the owner must know of it on this system.
-func (b *Broker) HostMode() api.HostMode {
-	mode := b.hostMode()
-	mode.Warning = "In host mode, a task can ask to run commands on this machine, as you, outside any sandbox. Each one asks first. " +
+// HostWarning is what the owner must know of host mode on this system.
+func HostWarning() string {
+	warning := "In host mode, a task can ask to run commands on this machine, as you, outside any sandbox. Each one asks first. " +
 		"A command that you approve can read, change and send out your files, and leave behind programs that run later with no limits. " +
 		"Nothing that it does outside the workspace can be undone.\n\n"
 	if err := probeWalls(); err != nil {
-		mode.Warning += "THIS SYSTEM CANNOT KEEP SUCH A COMMAND AWAY FROM FACTOTUM (" + err.Error() + "). " +
+		warning += "THIS SYSTEM CANNOT KEEP SUCH A COMMAND AWAY FROM FACTOTUM (" + err.Error() + "). " +
 			"It could read your keys and blacklisted files, approve its own requests, and change the workspace with no review."
-		return mode
+		return warning
 	}
-	mode.Warning += "While it runs, it cannot reach Factotum's state, socket or console, or blacklisted paths; " +
+	warning += "While it runs, it cannot reach Factotum's state, socket or console, or blacklisted paths; " +
 		"it cannot use sudo; and its changes to the workspace go to the draft."
 	if os.Geteuid() == 0 {
-		mode.Warning += " But FACTOTUM RUNS AS ROOT, so a command can read the disk itself and rewrite the system, which gets around all that."
+		warning += " But FACTOTUM RUNS AS ROOT, so a command can read the disk itself and rewrite the system, which gets around all that."
 	}
-	return mode
+	return warning
 }
 
 // SetHostMode turns host mode on for a time, or off.
@@ -65,4 +64,4 @@ func (b *Broker) SetHostMode(consent api.HostConsent) (api.HostMode, error) {
 }
 
 // HostMode is the consent in force, for the tool that needs it.
-func (c *call) HostMode() api.HostMode { return c.task.hostMode() }
+func (c *call) HostMode() api.HostMode { return c.task.HostMode() }

@@ -34,6 +34,9 @@ func (b *Broker) Send(m api.Message) (*Stream, error) {
 	}
 	b.ownerActive()
 	text := said[0].Message.Text
+	if b.HostMode().On {
+		said = append(said, api.Step{Notice: &api.Notice{Text: "Host mode is on: this task can ask to run commands on this machine. `factotum host-mode off` ends it."}})
+	}
 	return b.act(th, true, func(s *conversation.State) (steps []api.Step, err error) {
 		switch {
 		case s.Task == nil || !s.Task.Status.Open():

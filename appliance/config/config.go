@@ -14,6 +14,8 @@ type Config struct {
 	Settings
 	// Rules are the settings that bear on verdicts, with paths made absolute.
 	Rules policy.Rules
+	// Barred are the paths of Rules.Blacklist, as the disk spells them.
+	Barred []string
 	// Unused lists the keys that the file holds for other programs.
 	Unused []string
 }
@@ -58,10 +60,17 @@ type Git struct{ Name, Email string }
 
 // Tools holds the settings of single families of tools.
 type Tools struct {
-	File  struct{ RequireApprovalOutsideWorkspace bool }
-	Shell struct {
-		Policy struct{ Rules []CommandRule } `config:"strict"`
-	}
+	File  FileTools
+	Shell ShellTools
+	Lsp   Lsp
+}
+
+// FileTools says what becomes of paths outside the workspace.
+type FileTools struct{ RequireApprovalOutsideWorkspace bool }
+
+// ShellTools holds the rules for commands.
+type ShellTools struct {
+	Policy struct{ Rules []CommandRule } `config:"strict"`
 }
 
 // CommandRule decides the commands that start with Prefix.

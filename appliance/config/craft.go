@@ -13,9 +13,14 @@ type craft struct {
 	Mode         api.Mode
 	EnabledTools []string
 	Security     Security `config:"strict"`
-	Tools        Tools
+	Tools        craftTools
 	SubAgent     SubAgent
 	Limits       Limits `config:"strict"`
+}
+
+type craftTools struct {
+	File  FileTools
+	Shell ShellTools
 }
 
 // terms are what a workspace adds to the owner's settings.
@@ -59,13 +64,13 @@ func (t terms) tighten(next terms) terms {
 
 // applyTo returns the settings that follow from the owner's under the terms.
 func (t terms) applyTo(s Settings) Settings {
-	c := craft{s.Mode, s.EnabledTools, s.Security, s.Tools, s.SubAgent, s.Limits}
+	c := craft{s.Mode, s.EnabledTools, s.Security, craftTools{s.Tools.File, s.Tools.Shell}, s.SubAgent, s.Limits}
 	c.Tools.Shell.Policy.Rules = union(c.Tools.Shell.Policy.Rules, t.Allowed, sameRule)
 	for i, hosts := range c.Security.hosts() {
 		*hosts = union(*hosts, *t.Opened.hosts()[i], same)
 	}
 	c = c.narrow(t.Narrowed)
-	s.Mode, s.EnabledTools, s.Security, s.Tools, s.Limits = c.Mode, c.EnabledTools, c.Security, c.Tools, c.Limits
+	s.Mode, s.EnabledTools, s.Security, s.Tools.File, s.Tools.Shell, s.Limits = c.Mode, c.EnabledTools, c.Security, c.Tools.File, c.Tools.Shell, c.Limits
 	return s
 }
 

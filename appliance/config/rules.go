@@ -29,8 +29,8 @@ var secretPlaces = []string{
 	"/proc", "/sys", "/dev", "/run/credentials", "/etc/shadow", "/etc/ssh",
 }
 
-// rules derives what policy needs from the settings.
-func (h Home) rules(s Settings) policy.Rules {
+// barred returns the blacklist's paths, as they are named and as they really lie.
+func (h Home) barred(s Settings) (barred []string) {
 	workspace := h.Workspace()
 	own := []string{h.State(), h.ConfigFile(), h.HooksFile(), h.HookScripts(), os.Getenv("CREDENTIALS_DIRECTORY")}
 	if cache, err := CacheDir(); err == nil {
@@ -39,7 +39,6 @@ func (h Home) rules(s Settings) policy.Rules {
 	if binary, err := os.Executable(); err == nil {
 		own = append(own, binary)
 	}
-	var barred []string
 	for _, name := range append(secretPlaces, s.Security.BlacklistedPaths...) {
 		// Only a built-in path can fail, for want of a home folder: the
 		// owner's were checked when they were read.
@@ -52,8 +51,13 @@ func (h Home) rules(s Settings) policy.Rules {
 			barred = append(barred, name, RealPath(name))
 		}
 	}
+	return barred
+}
+
+// rules derives what policy needs from the settings.
+func (h Home) rules(s Settings, barred []string) policy.Rules {
 	return policy.Rules{
-		Blacklist:        policy.NewBlacklist(workspace, barred),
+		Blacklist:        policy.NewBlacklist(h.Workspace(), barred),
 		AgentFiles:       RealPath(h.AgentFiles()),
 		RefuseOutside:    !s.Tools.File.RequireApprovalOutsideWorkspace,
 		ReferenceSites:   s.Security.ReferenceSites,

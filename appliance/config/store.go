@@ -154,5 +154,6 @@ func (s *Store) save(held terms) error {
 func (s *Store) combine() {
 	settings := s.held.applyTo(s.settings)
 	s.offer.Loosenings = loosenings(settings, s.offer.terms.applyTo(s.settings))
-	s.current = &Config{Settings: settings, Rules: s.home.rules(settings), Unused: s.unused}
+	barred := s.home.barred(settings)
+	s.current = &Config{Settings: settings, Rules: s.home.rules(settings, barred), Barred: barred, Unused: s.unused}
 }

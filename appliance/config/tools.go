@@ -15,7 +15,7 @@ var toolNames = map[string][]string{
 	"list_files": {"FindFiles"}, "search_files": {"GrepFiles"}, "move_file": nil, "delete_file": nil,
 	"web_fetch": {"WebFetch"}, "web_search": {"WebSearch"}, "http_request": nil, "memory_search": nil,
 	"ask_owner": {"RequestUserInput"}, "update_plan": {"TodoWrite"}, "find_tools": {"SearchTools"},
-	"language_server": {"LSP"},
+	"language_server": {"LSP"}, "run_on_host": nil,
 }
 
 // processTools act on what run_shell started, so they are enabled along with it.
@@ -27,10 +27,13 @@ func ToolNames() []string { return slices.Sorted(maps.Keys(toolNames)) }
 // Aliases returns a tool's name, and then DotCraft's for it.
 func Aliases(tool string) []string { return append([]string{tool}, toolNames[tool]...) }
 
-// Enables reports whether EnabledTools lets a tool be used.
+// Enables reports whether the settings let a tool be used.
 func (s *Settings) Enables(tool string) bool {
 	if slices.Contains(processTools, tool) {
 		tool = "run_shell"
+	}
+	if tool == "language_server" && !s.Tools.Lsp.Enabled {
+		return false
 	}
 	return s.EnabledTools == nil || slices.Contains(s.EnabledTools, tool)
 }

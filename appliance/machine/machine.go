@@ -95,7 +95,7 @@ func (m *machine) task(c *tool.Call) (container.Task, error) {
 	}
 	certificate, err := m.Proxy.Certificate()
 	return container.Task{
-		ID: c.Task, Env: proxyEnvironment,
+		ID: c.Task, Env: append(m.ownLoopback(c.Config), proxyEnvironment...),
 		Files: map[string]string{"ca.pem": certificate, "gitconfig": m.gitConfig(c.Config.Git)},
 		ServeDraft: func(device int) (_ io.Closer, err error) {
 			m.files, err = mount.Serve(device, c.Draft, mount.Options{
@@ -104,7 +104,9 @@ func (m *machine) task(c *tool.Call) (container.Task, error) {
 			})
 			return m.files, err
 		},
-		ServeProxy: func(listener net.Listener) io.Closer { return m.Proxy.Serve(m.turn, listener, m.latest.Load) },
+		ServeProxy: func(listener net.Listener) io.Closer {
+			return m.Proxy.Serve(m.turn, listener, m.latest.Load, m.files.Refresh)
+		},
 	}, err
 }
 

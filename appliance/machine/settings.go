@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"net/url"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/factotum/factotum/appliance/config"
+	"github.com/factotum/factotum/appliance/policy"
 	"github.com/factotum/factotum/runtimes/helper"
 	"github.com/factotum/factotum/sandbox/container/runner"
 )
@@ -30,6 +32,21 @@ var proxyEnvironment = func() []string {
 	}
 	return env
 }()
+
+// ownLoopback keeps a name for loopback inside the container, unless the owner
+// has opened something on the machine by that name.
+func (m *Machines) ownLoopback(c *config.Config) []string {
+	opened := slices.Clone(c.Rules.AllowedEndpoints)
+	for _, connection := range m.Proxy.Connections.Connected() {
+		if u, err := url.Parse(connection.BaseURL); err == nil {
+			opened = append(opened, policy.Endpoint(u))
+		}
+	}
+	own := strings.Join(slices.DeleteFunc([]string{"localhost", "127.0.0.1", "0.0.0.0"}, func(name string) bool {
+		return slices.ContainsFunc(opened, func(endpoint string) bool { return strings.HasPrefix(endpoint, name+":") })
+	}), ",")
+	return []string{"no_proxy=" + own, "NO_PROXY=" + own}
+}
 
 // gitConfig names the owner as the author, and sends SSH remotes over HTTPS.
 func (m *Machines) gitConfig(set config.Git) string {

@@ -88,6 +88,8 @@ type Facts struct {
 	Mode         api.Mode
 	// Untrusted says that the conversation has read untrusted content.
 	Untrusted bool
+	// HostMode says that the owner has consented to commands on the host.
+	HostMode bool
 	// Doubt is a reason to ask that neither a grant nor full access answers,
 	// such as that the same action was cut short and may have taken effect.
 	Doubt  string
@@ -133,6 +135,8 @@ func Decide(a Action, f Facts, r Rules) Decision {
 		return decideBrowse(a, f, r)
 	case api.Send:
 		return decideSend(a, f, r)
+	case api.Host:
+		return decideHost(a.Script, f, r)
 	case api.Pay:
 		return askOnce("a payment is confirmed every time")
 	}

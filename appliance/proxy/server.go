@@ -24,6 +24,7 @@ const maxConnections = 128
 type server struct {
 	*Proxy
 	call    func() *tool.Call
+	invoked func()
 	http    *http.Server
 	tunnels *tunnels
 	stop    context.CancelFunc
@@ -32,9 +33,10 @@ type server struct {
 }
 
 // Serve answers on a container's listener. Requests count as made by the call
-// that call returns. Close returns once none is under way.
-func (p *Proxy) Serve(ctx context.Context, listener net.Listener, call func() *tool.Call) io.Closer {
-	s := &server{Proxy: p, call: call, tunnels: &tunnels{Listener: listener, conns: make(chan net.Conn)}}
+// that call returns, and invoked follows each use of a tool, which may have
+// changed files. Close returns once no request is under way.
+func (p *Proxy) Serve(ctx context.Context, listener net.Listener, call func() *tool.Call, invoked func()) io.Closer {
+	s := &server{Proxy: p, call: call, invoked: invoked, tunnels: &tunnels{Listener: listener, conns: make(chan net.Conn)}}
 	ctx, s.stop = context.WithCancel(ctx)
 	s.tunnels.closed = ctx.Done()
 	s.http = &http.Server{
@@ -87,6 +89,7 @@ func (s *server) invoke(w http.ResponseWriter, r *http.Request) {
 	var value []byte
 	if name, args, _ := strings.Cut(string(body), "\x00"); err == nil {
 		value, err = c.Invoke(r.Context(), name, []byte(args))
+		s.invoked()
 	}
 	if err != nil {
 		value = []byte("!" + err.Error())

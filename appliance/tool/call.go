@@ -55,6 +55,8 @@ type Broker interface {
 	Scrubbing(w io.Writer) io.WriteCloser
 	// Question waits for the owner's answer.
 	Question(ctx context.Context, text string) (string, error)
+	// HostMode is the owner's consent to commands on the host, if it is in force.
+	HostMode() api.HostMode
 	// Waited returns how long the task has waited for the owner so far.
 	Waited() time.Duration
 	// SetPlan replaces the task's plan.

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"syscall"
@@ -70,15 +71,30 @@ func (d *Draft) measure() {
 	}
 	start := time.Now()
 	for _, top := range []string{".", "/", d.scratch} {
-		// What cannot be read was not written by the task.
-		_ = d.walkOwn(top, func(key string, _ fs.DirEntry) error {
-			if info, err := nolink.Lstat(d.own(key)); err == nil {
-				d.usage.bytes += entryCost + sizeOf(info)
-			}
-			return nil
-		})
+		size, err := d.sizeBelow(top)
+		// A container can lock a folder of its scratch, or nest one too deeply to read.
+		if top == d.scratch && errors.Is(err, fs.ErrPermission) {
+			nolink.Unlock(d.own(top))
+			size, err = d.sizeBelow(top)
+		}
+		if top == d.scratch && err != nil {
+			size = d.w.quota()
+		}
+		d.usage.bytes += size
 	}
 	d.usage.until = time.Now().Add(20 * time.Since(start))
+}
+
+func (d *Draft) sizeBelow(top string) (size int64, err error) {
+	err = d.walkOwn(top, func(key string, _ fs.DirEntry) error {
+		info, err := nolink.Lstat(d.own(key))
+		if nolink.Missing(err) {
+			return nil
+		}
+		size += entryCost + sizeOf(info)
+		return err
+	})
+	return size, err
 }
 
 // afford fails if size more bytes would pass the quota.

@@ -27,6 +27,7 @@ func (c *Console) route(g *echo.Group) {
 	g.POST("/accept", telling(c.client.Accept))
 	g.POST("/stop", telling(c.client.Stop))
 	g.POST("/undo", telling(c.client.Undo))
+	g.POST("/host-mode/off", asking(func(ctx context.Context) (api.HostMode, error) { return c.client.SetHostMode(ctx, api.HostConsent{}) }))
 }
 
 // asking serves a call that takes nothing.
@@ -66,6 +67,7 @@ func acknowledged[In any](act func(context.Context, In) api.Events) func(context
 type overview struct {
 	Conversations []api.Conversation `json:"conversations"`
 	Waiting       []waiting          `json:"waiting"`
+	Host          api.HostMode       `json:"host"`
 }
 
 // waiting leads to a request. It is the only way to that of an exec task.
@@ -80,8 +82,12 @@ func (c *Console) overview(ctx context.Context) (overview, error) {
 	if err != nil {
 		return overview{}, err
 	}
+	host, err := c.client.HostMode(ctx)
+	if err != nil {
+		return overview{}, err
+	}
 	requests, err := c.client.Requests(ctx)
-	o := overview{Conversations: append([]api.Conversation{}, conversations...), Waiting: []waiting{}}
+	o := overview{Host: host, Conversations: append([]api.Conversation{}, conversations...), Waiting: []waiting{}}
 	for _, r := range requests {
 		o.Waiting = append(o.Waiting, waiting{r.Conversation, r.Kind, r.Summary})
 	}

@@ -20,11 +20,11 @@ func (a *app) hostCommand() *cobra.Command {
 		Example: "  factotum host-mode on --for 15m",
 		Args:    takes(0, 0),
 		RunE: a.connected(func(ctx context.Context, _ []string) error {
-			mode, err := a.client.HostMode(ctx)
+			warning, err := a.client.HostWarning(ctx)
 			if err != nil {
 				return err
 			}
-			a.log.text(yellow, mode.Warning+"\n\n")
+			a.log.text(yellow, warning+"\n\n")
 			a.log.text(bold, "To turn it on, type \""+api.HostPhrase+"\": ")
 			consent.Phrase, _ = bufio.NewReader(io.LimitReader(os.Stdin, maxLine)).ReadString('\n')
 			if !isTerminal(os.Stdin) {

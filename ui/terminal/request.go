@@ -144,4 +144,9 @@ func showCommands(s *screen, r api.Request) {
 		{"To " + allow + ":", "factotum approvals " + command},
 		{"To " + deny + ":", "factotum approvals deny " + r.ID},
 	})
+	for _, scope := range r.Scopes {
+		if c, ok := r.Remembers[scope]; ok {
+			s.line(faint, "--scope %s remembers %s", scope, c.Text)
+		}
+	}
 }

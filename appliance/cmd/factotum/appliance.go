@@ -18,6 +18,7 @@ import (
 	"github.com/factotum/factotum/appliance/tool"
 	"github.com/factotum/factotum/appliance/tools/code"
 	"github.com/factotum/factotum/appliance/tools/files"
+	"github.com/factotum/factotum/appliance/tools/lsp"
 	"github.com/factotum/factotum/appliance/tools/owner"
 	"github.com/factotum/factotum/appliance/tools/web"
 	"github.com/factotum/factotum/appliance/vault"
@@ -37,7 +38,7 @@ type appliance struct {
 }
 
 // assemble opens a home. The caller holds its lock.
-func assemble(home config.Home) (*appliance, error) {
+func assemble(home config.Home, consolePort int) (*appliance, error) {
 	cache, err := config.CacheDir()
 	if err != nil {
 		return nil, err
@@ -59,7 +60,7 @@ func assemble(home config.Home) (*appliance, error) {
 			Connections: connector.Connections{Vault: a.vault}, Folder: home.State("proxy"),
 		}),
 	}
-	sandboxes := code.Sandboxes{Wasm: a.sandbox, Container: a.machines.For}
+	sandboxes := code.Sandboxes{Wasm: a.sandbox, Container: a.machines.For, Host: machine.Host{Home: home, ConsolePort: consolePort}.For}
 	sandboxes.Offer, sandboxes.Native = machine.Offer(a.settings())
 	a.broker, err = broker.Open(broker.Options{
 		Home: home, Config: a.config, Vault: a.vault, RunAgent: server.RunAgent, HookSandbox: a.machines.ForHooks,
@@ -67,7 +68,7 @@ func assemble(home config.Home) (*appliance, error) {
 		Active:   func() { a.machines.Warm(a.settings()) },
 		Tools: slices.Concat(
 			code.Tools(sandboxes), files.Tools(), web.Tools(network.Guarded(allowed)), owner.Tools(),
-			[]*tool.Tool{a.machines.Proxy.Tool()},
+			[]*tool.Tool{a.machines.Proxy.Tool(), lsp.Tool(a.machines.For)},
 		),
 	})
 	return a, err

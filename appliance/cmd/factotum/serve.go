@@ -34,7 +34,7 @@ func serve(ctx context.Context, address string, ready func(link string)) error {
 		return fmt.Errorf("%w; choose another port with --listen", err)
 	}
 	defer listener.Close()
-	a, err := assemble(home)
+	a, err := assemble(home, listener.Addr().(*net.TCPAddr).Port)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func runInBackground() (err error) {
 	if err != nil {
 		return err
 	}
-	a, err := assemble(home)
+	a, err := assemble(home, 0)
 	if err != nil {
 		return err
 	}

@@ -36,6 +36,8 @@ type Sandboxes struct {
 	Wasm sandbox.Sandbox
 	// Container returns the container of a call's task.
 	Container func(context.Context, *tool.Call) (sandbox.Sandbox, error)
+	// Host returns the machine itself, for a call that policy has let out.
+	Host func(*tool.Call) sandbox.Sandbox
 	// Offer tells the model what containers have here, or why there are none.
 	Offer string
 	// Native says that there are containers.
@@ -64,7 +66,7 @@ type module struct {
 
 // Tools returns the tools that run code, and those that handle what they leave running.
 func Tools(s Sandboxes) []*tool.Tool {
-	return append([]*tool.Tool{s.pythonTool(), s.javascriptTool(), s.shellTool(), s.wasmTool()}, backgroundTools()...)
+	return append([]*tool.Tool{s.pythonTool(), s.javascriptTool(), s.shellTool(), s.wasmTool(), s.hostTool()}, backgroundTools()...)
 }
 
 func (s Sandboxes) pythonTool() *tool.Tool {
@@ -88,7 +90,7 @@ func (s Sandboxes) pythonTool() *tool.Tool {
 		},
 		Perform: func(ctx context.Context, c *tool.Call, in python) (tool.Result, error) {
 			if c.Action.Native {
-				return s.runNative(ctx, c, in.job(sandbox.Python, "main.py"))
+				return s.runContained(ctx, c, in.job(sandbox.Python, "main.py"))
 			}
 			return s.runWasm(ctx, c, in.job(sandbox.Python, "main.py"))
 		},

@@ -40,7 +40,7 @@ func (s Sandboxes) shellTool() *tool.Tool {
 			}
 			job := sandbox.Job{Language: sandbox.Shell, Program: []byte(in.Command), Name: "bash", Args: in.Args, Dir: dir, Terminal: in.Terminal}
 			if !in.Background && !in.Terminal {
-				return s.runNative(ctx, c, job)
+				return s.runContained(ctx, c, job)
 			}
 			sb, err := s.Container(ctx, c)
 			if err != nil {
@@ -63,16 +63,16 @@ func folder(c *tool.Call, name string) (string, error) {
 	return place.Inside, err
 }
 
-func (s Sandboxes) runNative(ctx context.Context, c *tool.Call, job sandbox.Job) (tool.Result, error) {
+func (s Sandboxes) runContained(ctx context.Context, c *tool.Call, job sandbox.Job) (tool.Result, error) {
 	sb, err := s.Container(ctx, c)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	return RunNative(ctx, sb, c, job)
+	return runNative(ctx, sb, c, job)
 }
 
-// RunNative runs a native program for a call, to its end.
-func RunNative(ctx context.Context, sb sandbox.Sandbox, c *tool.Call, job sandbox.Job) (tool.Result, error) {
+// runNative runs a native program for a call, to its end.
+func runNative(ctx context.Context, sb sandbox.Sandbox, c *tool.Call, job sandbox.Job) (tool.Result, error) {
 	job.Waited = c.Waited
 	job.Limits = sandbox.Limits{Time: c.Config.Limits.CommandSeconds.Duration(), Output: c.Config.Limits.RunOutputMiB.Bytes()}
 	return run(ctx, sb, c, job)

@@ -124,7 +124,7 @@ func Remove(name string) error {
 func RemoveAll(name string) error {
 	err := in(name, (*os.Root).RemoveAll)
 	if errors.Is(err, fs.ErrPermission) {
-		unlock(name)
+		Unlock(name)
 		err = in(name, (*os.Root).RemoveAll)
 	}
 	if Missing(err) {
@@ -133,9 +133,9 @@ func RemoveAll(name string) error {
 	return err
 }
 
-// unlock makes a folder and those below it writable. What it cannot change
+// Unlock makes a folder and those below it writable. What it cannot change
 // fails the removal that follows.
-func unlock(name string) {
+func Unlock(name string) {
 	if info, err := Lstat(name); err != nil || !info.IsDir() {
 		return
 	}
@@ -143,7 +143,7 @@ func unlock(name string) {
 	entries, _ := ReadDir(name)
 	for _, e := range entries {
 		if e.IsDir() {
-			unlock(path.Join(name, e.Name()))
+			Unlock(path.Join(name, e.Name()))
 		}
 	}
 }

@@ -22,7 +22,7 @@
  * @typedef {{call: string, data: string}} Output
  * @typedef {{step?: Step, task?: Task, typing?: object, output?: Output, html?: string}} Event
  * @typedef {{conversations: {id: string, title: string, status: Status}[],
- *   waiting: {conversation: string, kind: Kind, summary: string}[]}} Overview
+ *   waiting: {conversation: string, kind: Kind, summary: string}[], host: {on: boolean, until?: string}}} Overview
  * @typedef {{name: string, title: string, base_url: string, model?: string, key_url?: string}} Preset
  * @typedef {{name?: string, base_url: string, model: string, has_key: boolean}} Provider
  * @typedef {{provider: Provider | null, presets: Preset[], mode: string, workspace: string,

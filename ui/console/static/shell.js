@@ -1,6 +1,6 @@
 // The frame around every page: the header and the sidebar.
 
-import { get } from "./api.js";
+import { get, post } from "./api.js";
 import { fill, h, part } from "./dom.js";
 
 /** @import { Overview, Status } from "./api.js" */
@@ -44,7 +44,8 @@ export async function refresh() {
 }
 
 /** @param {Overview} overview */
-function show({ conversations, waiting }) {
+function show({ conversations, waiting, host }) {
+  banner(host);
   const lists = part("lists");
   const focused = lists.querySelector(":focus")?.getAttribute("href");
   fill(lists, [
@@ -54,6 +55,14 @@ function show({ conversations, waiting }) {
   [...lists.querySelectorAll("a")].find((link) => link.hash === focused)?.focus();
   document.title = waiting.length ? `(${waiting.length}) Factotum` : "Factotum";
   part("toggle").classList.toggle("marked", waiting.length > 0);
+}
+
+/** @param {Overview["host"]} host */
+function banner({ on, until = "" }) {
+  const off = h("button", { type: "button" }, "Turn off");
+  off.addEventListener("click", () => post("host-mode/off", {}).finally(refresh));
+  const end = new Date(until).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  fill(part("host"), [`Host mode is on until ${end}: tasks can ask to run commands on this machine.`, off]).hidden = !on;
 }
 
 /** @param {string} conversation */
