@@ -110,7 +110,7 @@ print((time.perf_counter() - start) / 100)`
 		rows = append(rows, comparison{
 			"500 MB through the proxy, " + strings.ToUpper(scheme), "curl, direct",
 			reported(func() ([]byte, error) { return b.home.run(api.Shell, curl) }),
-			reported(func() ([]byte, error) { return exec.Command("sh", "-c", curl).Output() }), 0.5,
+			reported(func() ([]byte, error) { return exec.Command("sh", "-c", curl+" --cacert $SSL_CERT_FILE").Output() }), 0.5,
 		})
 	}
 	return rows

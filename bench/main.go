@@ -2,15 +2,12 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"log"
-	"os"
 	"regexp"
 	"runtime"
 	"slices"
-	"text/tabwriter"
 	"time"
 )
 
@@ -64,8 +61,7 @@ func run() error {
 	defer containers.close()
 	rows = append(rows, containers.comparisons()...)
 	fmt.Printf("Medians on %s/%s with %d cores. A ratio above 1 means that Factotum is faster.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 1, ' ', 0)
-	fmt.Fprintln(table, "| Case\t| Factotum\t| Peer\t| Peer's time\t| Ratio\t| Target\t|\n|---\t|--:\t|---\t|--:\t|--:\t|---\t|")
+	fmt.Println("| Case | Factotum | Peer | Peer's time | Ratio | Target |\n|---|--:|---|--:|--:|---|")
 	for _, row := range rows {
 		if !wanted.MatchString(row.name) {
 			continue
@@ -75,9 +71,9 @@ func run() error {
 			return fmt.Errorf("%s: %w", row.name, err)
 		}
 		ratio := float64(peer) / float64(ours)
-		fmt.Fprintf(table, "| %s\t| %s\t| %s\t| %s\t| %.3g\t| %s\t|\n", row.name, millis(ours), row.peerName, millis(peer), ratio, row.verdict(ratio))
+		fmt.Printf("| %s | %s | %s | %s | %.3g | %s |\n", row.name, millis(ours), row.peerName, millis(peer), ratio, row.verdict(ratio))
 	}
-	return errors.Join(table.Flush(), containers.reportMemory())
+	return containers.reportMemory()
 }
 
 // measure alternates between the two sides, so that a busy spell hits both.

@@ -2,6 +2,7 @@
 package egress
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -60,13 +61,27 @@ func (n Network) guarded(allowed func() []string) *http.Transport {
 
 func transport(dial func(ctx context.Context, network, address string) (net.Conn, error)) *http.Transport {
 	return &http.Transport{
-		DialContext:            dial,
+		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			conn, err := dial(ctx, network, address)
+			if err != nil {
+				return nil, err
+			}
+			return readAhead{conn, bufio.NewReaderSize(conn, 128<<10)}, nil
+		},
 		ForceAttemptHTTP2:      true,
 		IdleConnTimeout:        time.Minute,
 		TLSHandshakeTimeout:    15 * time.Second,
 		MaxResponseHeaderBytes: 256 << 10,
 	}
 }
+
+// readAhead spares TLS a system call for each record.
+type readAhead struct {
+	net.Conn
+	in *bufio.Reader
+}
+
+func (r readAhead) Read(p []byte) (int, error) { return r.in.Read(p) }
 
 // dialChecked resolves a name once and dials what it checked, so that a second
 // answer from the name's server changes nothing.

@@ -18,7 +18,7 @@ import (
 )
 
 // whole is the size up to which a response is scrubbed before its length is sent.
-const whole = 256 << 10
+const whole = 1 << 20
 
 var buffers = sync.Pool{New: func() any { return new([whole]byte) }}
 
@@ -120,6 +120,9 @@ func (to *recipient) pass(c *tool.Call, resp *http.Response, content io.Reader) 
 	buffer := buffers.Get().(*[whole]byte)
 	defer buffers.Put(buffer)
 	scrubbed := c.Scrubbing(to)
+	if length > 0 { // a file, and no stream of events
+		content = filling{content}
+	}
 	size, err := io.CopyBuffer(scrubbed, io.LimitReader(content, limit.Bytes()+1), buffer[:])
 	if size > limit.Bytes() {
 		return tooLarge
@@ -133,6 +136,16 @@ func (to *recipient) pass(c *tool.Call, resp *http.Response, content io.Reader) 
 func (to *recipient) Write(p []byte) (int, error) {
 	n, err := to.ResponseWriter.Write(p)
 	return n, errors.Join(err, http.NewResponseController(to.ResponseWriter).Flush())
+}
+
+// filling reads whole buffers, where TLS would give a small record at a time.
+type filling struct{ io.Reader }
+
+func (f filling) Read(p []byte) (n int, err error) {
+	for more := 0; n < len(p) && err == nil; n += more {
+		more, err = f.Reader.Read(p[n:])
+	}
+	return n, err
 }
 
 // watched puts off a time-out whenever something is read.

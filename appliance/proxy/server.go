@@ -1,15 +1,11 @@
 package proxy
 
 import (
-	"bufio"
 	"context"
-	"crypto/tls"
-	"errors"
 	"io"
 	"log"
 	"net"
 	"net/http"
-	"net/url"
 	"strings"
 	"sync"
 
@@ -95,71 +91,4 @@ func (s *server) invoke(w http.ResponseWriter, r *http.Request) {
 		value = []byte("!" + err.Error())
 	}
 	_, _ = w.Write(value) // the script may be gone
-}
-
-type tunnelKey struct{}
-
-// tunnel is the inside of a CONNECT.
-type tunnel struct {
-	net.Conn
-	scheme, host string
-}
-
-// connect accepts any tunnel, since it looks up no name and dials nothing. Only
-// HTTP gets through one.
-func (s *server) connect(w http.ResponseWriter, r *http.Request) {
-	authority, err := s.authority()
-	if _, nested := r.Context().Value(tunnelKey{}).(*tunnel); nested || err != nil {
-		http.Error(w, "Factotum: no tunnel can be opened here", http.StatusBadRequest)
-		return
-	}
-	conn, stream, err := http.NewResponseController(w).Hijack()
-	if err != nil {
-		return
-	}
-	_, err = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n")
-	first, errPeek := stream.Peek(1)
-	if errors.Join(err, errPeek) != nil {
-		conn.Close()
-		return
-	}
-	const handshake = 0x16
-	t := &tunnel{buffered{conn, stream.Reader}, "http", strings.TrimSuffix(r.Host, ":80")}
-	if first[0] == handshake {
-		t = &tunnel{tls.Server(t.Conn, authority.impersonate((&url.URL{Host: r.Host}).Hostname())), "https", strings.TrimSuffix(r.Host, ":443")}
-	}
-	select {
-	case s.tunnels.conns <- t:
-	case <-s.tunnels.closed:
-		conn.Close()
-	}
-}
-
-// buffered reads what was already taken from a connection first.
-type buffered struct {
-	net.Conn
-	taken *bufio.Reader
-}
-
-func (b buffered) Read(p []byte) (int, error) {
-	if b.taken.Buffered() > 0 {
-		return b.taken.Read(p)
-	}
-	return b.Conn.Read(p)
-}
-
-// tunnels hands opened tunnels back to the server.
-type tunnels struct {
-	net.Listener
-	conns  chan net.Conn
-	closed <-chan struct{}
-}
-
-func (t *tunnels) Accept() (net.Conn, error) {
-	select {
-	case conn := <-t.conns:
-		return conn, nil
-	case <-t.closed:
-		return nil, net.ErrClosed
-	}
 }

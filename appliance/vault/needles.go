@@ -13,8 +13,8 @@ type needles struct {
 	// of the runs that start at a multiple of stride.
 	pieces map[uint64]bool
 	stride int
-	// hashes is a quick first look into pieces.
-	hashes [1 << 18 / 8]byte
+	// hashes is a Bloom filter of pieces, small enough to stay in the cache.
+	hashes [1 << 10]uint64
 }
 
 func newNeedles(all [][]byte) *needles {
@@ -23,22 +23,22 @@ func newNeedles(all [][]byte) *needles {
 		n.stride = min(n.stride, len(needle)-shortest+1)
 		for ; len(needle) >= shortest; needle = needle[1:] {
 			piece := binary.LittleEndian.Uint64(needle)
-			at, bit := slot(piece)
-			n.pieces[piece], n.hashes[at] = true, n.hashes[at]|bit
+			at, bits := slot(piece)
+			n.pieces[piece], n.hashes[at] = true, n.hashes[at]|bits
 		}
 	}
 	return n
 }
 
-func slot(piece uint64) (at uint64, bit byte) {
-	hash := piece * 0x9e3779b97f4a7c15 >> (64 - 18)
-	return hash / 8, 1 << (hash % 8)
+func slot(piece uint64) (at, bits uint64) {
+	hash := piece * 0x9e3779b97f4a7c15
+	return hash >> 54, 1<<(hash>>48&63) | 1<<(hash>>42&63)
 }
 
 func (n *needles) mayBeIn(data []byte) bool {
-	for i := 0; i+shortest <= len(data); i += n.stride {
-		piece := binary.LittleEndian.Uint64(data[i:])
-		if at, bit := slot(piece); n.hashes[at]&bit != 0 && n.pieces[piece] {
+	for i, stride := 0, n.stride; i+shortest <= len(data); i += stride {
+		piece := binary.LittleEndian.Uint64(data[i : i+shortest])
+		if at, bits := slot(piece); n.hashes[at]&bits == bits && n.pieces[piece] {
 			return true
 		}
 	}

@@ -19,7 +19,8 @@ func environment(image []string) []string {
 			path = value
 		}
 	}
-	return slices.Concat([]string{"LANG=C.UTF-8"}, image, []string{
+	// Without SHELL, or with a whole locale, bash takes a quarter longer to start.
+	return slices.Concat([]string{"LC_CTYPE=C.UTF-8", "SHELL=/bin/bash"}, image, []string{
 		"PATH=" + home + "/.local/bin:" + home + "/go/bin:" + home + "/.cargo/bin:" + cmp.Or(path, systemPath),
 		"HOME=" + home, "USER=task", "TERM=dumb", "PAGER=cat", "NO_COLOR=1",
 		"PYTHONPATH=" + helper.Folder + "/python", "PYTHONDONTWRITEBYTECODE=1", "PYTHONUNBUFFERED=1", "MPLBACKEND=agg",

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	containerd "github.com/containerd/containerd/v2/client"
@@ -96,7 +97,7 @@ func start(ctx context.Context, task containerd.Task, first int) ([]*os.File, er
 		if door, err = net.ListenUnix("unixpacket", &net.UnixAddr{Name: helper.Address}); err != nil {
 			return err
 		}
-		if proxy, err = net.Listen("tcp4", ProxyAddress); err != nil {
+		if proxy, err = (&net.ListenConfig{Control: unpaced}).Listen(ctx, "tcp4", ProxyAddress); err != nil {
 			door.Close()
 		}
 		return err
@@ -121,4 +122,9 @@ func start(ctx context.Context, task containerd.Task, first int) ([]*os.File, er
 	control, errControl := conn.File()
 	listener, errListener := proxy.(*net.TCPListener).File()
 	return []*os.File{control, listener}, errors.Join(errControl, errListener)
+}
+
+// unpaced spares loopback the timers of a congestion control such as BBR.
+func unpaced(_, _ string, socket syscall.RawConn) error {
+	return socket.Control(func(fd uintptr) { _ = unix.SetsockoptString(int(fd), unix.IPPROTO_TCP, unix.TCP_CONGESTION, "reno") })
 }
