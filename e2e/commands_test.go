@@ -317,3 +317,11 @@ func TestServeEndsOnASignal(t *testing.T) {
 		k.exits(0)
 	}
 }
+
+func TestTerminalSharesTheKeyboardBetweenAProgramAndItsReview(t *testing.T) {
+	t.Parallel()
+	h := newHome(t, nil)
+	k := h.atTerminal("exec", "-c", "open('name.txt', 'w').write(input('Name? '))")
+	k.sees("Name? ").types("typed\n").sees("Your choice:").types("y\n").exits(0)
+	h.holds("name.txt", "typed")
+}

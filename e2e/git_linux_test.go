@@ -61,7 +61,7 @@ func TestAPrivateRepositoryIsClonedFreelyAndAPushAsksOnce(t *testing.T) {
 	clone := "set -e; cd /tmp; git clone -q git@127.0.0.1:team/private.git; cd private; "
 	commit := "head -c 3M /dev/urandom > large; git add .; git commit -qm 'Add a large file'; "
 
-	seen := h.sh(clone + "cat README; env; git config -l; cat .git/config /run/factotum/gitconfig; curl -s '" + f.URL + "/echo/info/refs?service=git-upload-pack'").
+	seen := h.sh(clone+"cat README; env; git config -l; cat .git/config /run/factotum/gitconfig; curl -s '"+f.URL+"/echo/info/refs?service=git-upload-pack'").
 		exits(0).says("private\n", "echo: Basic ", "[key removed]")
 	keyless(t, "the container", []byte(seen.stdout), gitToken)
 

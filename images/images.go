@@ -70,7 +70,7 @@ func (s Store) Prepare(ctx context.Context, name string) (Image, error) {
 			return err
 		}
 		data, err := json.Marshal(image)
-		defer syscall.Sync() //nolint:errcheck // it only spares Once a wait for each file
+		defer syscall.Sync() // it spares Once a wait for each file
 		return errors.Join(err, addMountPoints(root), os.WriteFile(filepath.Join(staging, "image.json"), data, 0o600))
 	})
 	if err != nil {

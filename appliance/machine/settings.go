@@ -52,7 +52,8 @@ func (m *Machines) ownLoopback(c *config.Config) []string {
 func (m *Machines) gitConfig(set config.Git) string {
 	own := m.author.get()
 	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ").Replace
-	text := fmt.Sprintf("[user]\nname = \"%s\"\nemail = \"%s\"\n[init]\ndefaultBranch = main\ntemplateDir =\n[gc]\nauto = 0\n[maintenance]\nauto = false\n",
+	var text strings.Builder
+	fmt.Fprintf(&text, "[user]\nname = \"%s\"\nemail = \"%s\"\n[init]\ndefaultBranch = main\ntemplateDir =\n[gc]\nauto = 0\n[maintenance]\nauto = false\n",
 		quote(cmp.Or(set.Name, own.Name, "Factotum")), quote(cmp.Or(set.Email, own.Email, "factotum@localhost")))
 	servers := map[string]string{}
 	for _, host := range []string{"github.com", "gitlab.com", "bitbucket.org", "codeberg.org"} {
@@ -64,10 +65,10 @@ func (m *Machines) gitConfig(set config.Git) string {
 		}
 	}
 	for host, origin := range servers {
-		text += fmt.Sprintf("[url \"%s/\"]\ninsteadOf = git@%s:\ninsteadOf = ssh://git@%[2]s/\n", origin, host)
+		fmt.Fprintf(&text, "[url \"%s/\"]\ninsteadOf = git@%s:\ninsteadOf = ssh://git@%[2]s/\n", origin, host)
 	}
 	// Any other server is tried at its own name.
-	return text + "[url \"https://\"]\ninsteadOf = ssh://git@\n"
+	return text.String() + "[url \"https://\"]\ninsteadOf = ssh://git@\n"
 }
 
 // lookup remembers for a minute whom the owner's own git names as the author.

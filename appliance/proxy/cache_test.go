@@ -30,7 +30,7 @@ func TestTheCacheKeepsOnlyWholePackagesAndStaysWithinItsLimit(t *testing.T) {
 		return len(data)
 	}
 	get("/a.whl", 10)
-	if get("/a.whl", 1000) != 100 || get("/a.whl", 1000) != 100 || hits.Load() != 2 {
+	if fetched, kept := get("/a.whl", 1000), get("/a.whl", 1000); fetched != 100 || kept != 100 || hits.Load() != 2 {
 		t.Fatalf("after a download was cut short, the registry was asked %d times", hits.Load())
 	}
 	if get("/index", 1000); get("/index", 1000) == 100 || hits.Load() != 4 {

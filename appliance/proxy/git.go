@@ -43,7 +43,10 @@ func describeGit(in request, u *url.URL, upload body) (policy.Action, bool) {
 	if !plainPath.MatchString(u.Path) || path.Clean(u.Path) != u.Path || u.RawPath != "" {
 		return policy.Action{}, false
 	}
-	folder, service := path.Split(strings.Replace(u.Path, "/info/refs", "/refs", 1))
+	folder, service := path.Split(u.Path)
+	if service == "refs" {
+		folder = strings.TrimSuffix(folder, "info/")
+	}
 	repository := policy.Host(u) + strings.TrimSuffix(path.Clean(folder), ".git")
 	a := policy.Request(in.Method, u, in.header(policy.Action{}), nil)
 	if strings.HasSuffix(u.Path, "/info/refs") && upload.Size() == 0 && a.Effect == api.Browse {

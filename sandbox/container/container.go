@@ -15,6 +15,8 @@ import (
 	"github.com/factotum/factotum/sandbox/link"
 )
 
+var errGone = errors.New("the container stopped")
+
 // Task is all that a container gets of the world.
 type Task struct {
 	// ID names the scratch, which must exist, with runner.HomeFolder in it.
@@ -41,6 +43,7 @@ type Container struct {
 	life    context.Context
 	end     context.CancelCauseFunc
 	closing sync.Once
+	closed  func()
 }
 
 func open(r *process, order runner.Create) (*Container, error) {
@@ -140,5 +143,6 @@ func (c *Container) Close() {
 			server.Close()
 		}
 		c.proxy.Close()
+		c.closed()
 	})
 }

@@ -4,9 +4,9 @@ package container
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/factotum/factotum/images"
@@ -36,6 +36,8 @@ type Pool struct {
 
 	starting sync.Mutex
 	runner   *process
+	// open counts the containers that the runner has, or is about to.
+	open atomic.Int32
 
 	mu     sync.Mutex
 	spare  *spare
@@ -96,7 +98,10 @@ func (p *Pool) Warm(spec Spec) {
 	}
 	s := &spare{order: spec.order(image)}
 	s.container = sync.OnceValues(func() (*Container, error) { return p.create(s.order) })
-	s.expiry = time.AfterFunc(keepWarm, func() { p.takeSpare(s).discard() })
+	s.expiry = time.AfterFunc(keepWarm, func() {
+		p.takeSpare(s).discard()
+		p.rest()
+	})
 	p.spare = s
 	go s.container() //nolint:errcheck // Take tries again, and reports what fails
 }
@@ -123,12 +128,27 @@ func (s *spare) discard() {
 	}
 }
 
-func (p *Pool) create(order runner.Create) (*Container, error) {
+func (p *Pool) create(order runner.Create) (c *Container, err error) {
+	p.open.Add(1)
 	r, err := p.running()
+	if err == nil {
+		c, err = open(r, order)
+	}
 	if err != nil {
+		p.open.Add(-1)
 		return nil, err
 	}
-	return open(r, order)
+	c.closed = func() { p.open.Add(-1) }
+	return c, nil
+}
+
+// rest stops the runner if it has no container, since even an idle containerd wakes up.
+func (p *Pool) rest() {
+	p.starting.Lock()
+	defer p.starting.Unlock()
+	if p.runner != nil && p.open.Load() == 0 {
+		p.runner.stop()
+	}
 }
 
 // running returns the runner, and starts one if there is none.
@@ -153,11 +173,5 @@ func (p *Pool) Close() {
 	p.closed = true
 	p.mu.Unlock()
 	p.takeSpare(nil).discard()
-	p.starting.Lock()
-	defer p.starting.Unlock()
-	if p.runner != nil {
-		p.runner.stop()
-	}
+	p.rest()
 }
-
-var errGone = errors.New("the container stopped")

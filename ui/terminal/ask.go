@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/factotum/factotum/appliance/api"
 )
 
@@ -26,6 +24,8 @@ type choice struct {
 // ask puts a request to the owner. It returns nil if they leave it for later:
 // neither an empty line nor the end of input is ever an answer.
 func (w *watch) ask(ctx context.Context, r api.Request) action {
+	w.keyboard.Lock()
+	defer w.keyboard.Unlock()
 	w.asked = r.ID
 	early := dropTyped()
 	showRequest(w.log, r)
@@ -97,22 +97,6 @@ func (w *watch) choices(ctx context.Context, r api.Request) []choice {
 // remembered says what approving a request with a lasting scope would cover.
 func remembered(r api.Request, scope api.Scope) string {
 	return cmp.Or(r.Remembers[scope].Text, r.Destination)
-}
-
-// dropTyped discards the lines that wait at the keyboard, and reports whether
-// there were any. They cannot be an answer to what the owner has yet to see.
-func dropTyped() (dropped bool) {
-	for line := make([]byte, maxLine); ; dropped = true {
-		var stdin unix.FdSet
-		stdin.Set(unix.Stdin)
-		ready, err := unix.Select(unix.Stdin+1, &stdin, nil, nil, &unix.Timeval{})
-		if err != nil || ready == 0 {
-			return dropped
-		}
-		if _, err := os.Stdin.Read(line); err != nil {
-			return dropped
-		}
-	}
 }
 
 // prompt reads a line, unless the input or ctx ends first.

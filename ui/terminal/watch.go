@@ -26,7 +26,8 @@ type watch struct {
 	*app
 	view view
 	// inline says that requests are put to the owner at the terminal.
-	inline bool
+	inline   bool
+	keyboard keyboard
 
 	task     api.Task
 	requests []api.Request // that the task still waits for
@@ -161,9 +162,12 @@ func (w *watch) take(ctx context.Context, e api.Event) {
 		}
 		w.seen, w.halted = e.Step.Seq, w.halted || e.Step.Halted != nil && !e.Step.Halted.ByOwner
 	case e.WantsInput:
-		w.inline = false // the program has the keyboard now
+		input := io.Reader(os.Stdin)
+		if w.inline {
+			input = &w.keyboard
+		}
 		// This fails whenever the program ends without reading everything.
-		go w.client.Input(ctx, w.task.ID, io.NopCloser(os.Stdin)) //nolint:errcheck // see above
+		go w.client.Input(ctx, w.task.ID, io.NopCloser(input)) //nolint:errcheck // see above
 	}
 	w.view.show(e)
 }

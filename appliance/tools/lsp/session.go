@@ -143,7 +143,7 @@ func (s *session) open(ctx context.Context, name, language, text string) (func()
 type tail []byte
 
 func (t *tail) Write(p []byte) (int, error) {
-	all := append(*t, p...) //nolint:gocritic // it is cut and assigned below
+	all := append(*t, p...)
 	*t = all[max(0, len(all)-300):]
 	return len(p), nil
 }

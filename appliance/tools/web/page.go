@@ -68,6 +68,7 @@ func (p page) markdown(doc *html.Node, whole bool) (string, error) {
 	if node := dom.FindFirstNode(doc, named("title")); node != nil {
 		title = strings.Join(strings.Fields(dom.CollectText(node)), " ")
 	}
+	tame(doc, 0, 0)
 	if !whole && readability.CheckDocument(doc) {
 		if article, err := readability.FromDocument(doc, p.url); err == nil && article.Node != nil {
 			doc = article.Node
@@ -78,8 +79,10 @@ func (p page) markdown(doc *html.Node, whole bool) (string, error) {
 			dom.RemoveNode(image)
 		}
 	}
-	convert := converter.NewConverter(converter.WithPlugins(
-		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), table.NewTablePlugin(table.WithHeaderPromotion(true)),
+	// A model needs no escapes, and finding those that a renderer would takes quadratic time.
+	convert := converter.NewConverter(converter.WithEscapeMode(converter.EscapeModeDisabled), converter.WithPlugins(
+		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(),
+		table.NewTablePlugin(table.WithHeaderPromotion(true), table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal)),
 	))
 	body, err := convert.ConvertNode(doc, converter.WithDomain(p.url.String()))
 	if title == "" || bytes.HasPrefix(body, []byte("# "+title)) {

@@ -45,7 +45,7 @@ func (r *runner) serve(ctx context.Context, create Create, lease link.Link) {
 		fail(os.NewSyscallError("pidfd_open", err))
 		return
 	}
-	defer unix.Close(first) //nolint:errcheck // it is only a handle
+	defer unix.Close(first)
 	if err := r.lend(ctx, task, first, lease); err != nil {
 		fail(err)
 	}

@@ -19,7 +19,7 @@ func mountTask(first int, scratch string) (*os.File, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", target, err)
 		}
-		defer unix.Close(tree) //nolint:errcheck // it is only a handle
+		defer unix.Close(tree)
 		trees[target] = tree
 	}
 	device, err := fuse.Open()
@@ -49,7 +49,7 @@ func cloneTree(folder string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	defer unix.Close(dir) //nolint:errcheck // it is only a handle
+	defer unix.Close(dir)
 	return unix.OpenTree(dir, "", unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_EMPTY_PATH)
 }
 
