@@ -31,12 +31,15 @@ lint: $(GOLANGCI) .ci/node_modules
 	git ls-files '*.py' | xargs /usr/bin/flake8 --max-line-length 120
 	git ls-files '*.js' | xargs $(CHECKERS)/oxlint --deny-warnings
 	$(CHECKERS)/pyright -p runtimes/python
+	$(CHECKERS)/pyright -p runtimes/native
 	$(CHECKERS)/tsc -p runtimes/javascript
+	$(CHECKERS)/tsc -p runtimes/native
 	$(CHECKERS)/tsc -p ui/console/jsconfig.json
 
+# Unoptimised, since only whether it compiles matters.
 cross:
-	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./appliance/cmd/factotum
-	GOOS=linux GOARCH=arm64 go build -o /dev/null ./appliance/cmd/factotum
+	GOOS=darwin GOARCH=arm64 go build -gcflags=all='-N -l' -o /dev/null ./appliance/cmd/factotum
+	GOOS=linux GOARCH=arm64 go build -gcflags=all='-N -l' -o /dev/null ./appliance/cmd/factotum
 
 # Debian has no llama-server: put one on the PATH, or have micromamba.
 test-llama: export PATH := $(PATH):$(LLAMA)/bin

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/factotum/factotum/appliance/api"
@@ -130,7 +131,7 @@ func runaways(t *testing.T, h *home) {
 	}
 	h.set("Limits", args{"DraftMiB": 8})
 	h.shJSON("for i in 1 2 3; do head -c 5M /dev/zero > big$i; done").ends(api.Waiting)
-	contains(t, h.do("tasks", "show", h.request().Task).stdout, "No space left")
+	contains(t, h.do("tasks", "show", h.request().Task).stdout, "No space left", "Limits.DraftMiB")
 	h.deny()
 }
 
@@ -240,4 +241,19 @@ func TestWithNoContainerdACommandFailsAndSaysWhy(t *testing.T) {
 	}
 	h.run("Hello").ends(api.Done)
 	contains(t, string(h.asked()[0].Body), "NOT AVAILABLE on this machine")
+}
+
+func TestAShellFileRunsAsItWasSavedAndEndsWithItsCommand(t *testing.T) {
+	t.Parallel()
+	h := newHome(t, nil)
+	file := filepath.Join(t.TempDir(), "script")
+	writeFile(t, file, "#!/usr/bin/env bash\r\nif true; then\r\n  echo saved on Windows\r\nfi\r\n")
+	h.do("exec", file).exits(0).says("saved on Windows\n")
+
+	marker, wait := h.inside()
+	_ = syscall.Kill(running("exec\x00--json\x00--lang\x00shell\x00-\x00" + marker[:8])[0], syscall.SIGTERM)
+	wait().exits(1)
+	if len(running(marker)) > 0 {
+		t.Fatal("the command outlived exec")
+	}
 }

@@ -26,8 +26,8 @@ func needRoot(t *testing.T) {
 // inside starts a command that goes on running, and returns what marks its process.
 func (h *home) inside() (marker string, wait func() outcome) {
 	marker = fmt.Sprintf("%.8x", sha256.Sum256([]byte(h.dir)))
-	// The marker must not be in the command line of the client.
-	wait = h.start("exec -a "+marker+" sleep 500", "exec", "--json", "--lang", "shell", "-")
+	// The client's command line has half of the marker.
+	wait = h.start("exec -a "+marker+" sleep 500", "exec", "--json", "--lang", "shell", "-", marker[:8])
 	eventually(h.t, "the command runs", func() bool { return len(running(marker+"\x00500")) > 0 })
 	return marker + "\x00500", wait
 }

@@ -14,6 +14,18 @@ import (
 
 const gitToken = "planted-token-5c1e07b9d3a24f68"
 
+// gitIn runs the machine's own git, in a script.
+func gitIn(t *testing.T, dir, script string) string {
+	t.Helper()
+	cmd := exec.Command("sh", "-ec", `git() { command git -c user.name=Owner -c user.email=owner@example.com "$@"; }; `+script)
+	cmd.Dir = dir
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
 // forge is a real git server with one private repository, team/private.git.
 type forge struct {
 	*site
@@ -22,16 +34,8 @@ type forge struct {
 
 func (h *home) connectForge() forge {
 	root := h.t.TempDir()
-	git := func(script string) string {
-		cmd := exec.Command("sh", "-ec", script)
-		cmd.Dir = root
-		out, err := cmd.CombinedOutput()
-		if err != nil {
-			h.t.Fatalf("%v: %s", err, out)
-		}
-		return strings.TrimSpace(string(out))
-	}
-	git(`git init -q -b main seed; cd seed; echo private > README; git add .; git -c user.name=Seed -c user.email=seed@example.com commit -qm First
+	git := func(script string) string { return gitIn(h.t, root, script) }
+	git(`git init -q -b main seed; cd seed; echo private > README; git add .; git commit -qm First
 git clone -q --bare . ../team/private.git`)
 	backend := &cgi.Handler{Path: filepath.Join(git("git --exec-path"), "git-http-backend"), Env: []string{
 		"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=owner",
@@ -97,5 +101,60 @@ func TestOnlyGitsOwnRequestsGetTheToken(t *testing.T) {
 	}
 	h.do("disconnect", "git").exits(0)
 	h.shJSON("git ls-remote " + f.URL + "/team/private.git").ends(api.Waiting)
-	h.allow().ends(api.Failed)
+	h.allow().says("factotum connect").ends(api.Failed)
+}
+
+func TestAPushThatDoesNotBuildOnTheOldCommitIsMarked(t *testing.T) {
+	t.Parallel()
+	h := newHome(t, nil)
+	h.connectForge()
+	clone := "set -e; cd /tmp; git clone -q git@127.0.0.1:team/private.git; cd private; "
+	h.shJSON(clone + "for i in $(seq 30); do git commit -q --allow-empty -m \"Step $i $(seq 100 | xargs)\"; done; git push").ends(api.Waiting)
+	contains(t, h.request().Summary, "Push main to")
+	contains(t, h.request().Preview, " Step 1 1 2", " Step 30 1 2")
+	h.deny()
+	h.shJSON(clone + "git commit -q --amend -m Rewritten; git push -f").ends(api.Waiting)
+	contains(t, h.request().Summary, "Push main (perhaps forced) to")
+}
+
+func TestTheOwnersOwnGitAndATasksDoNotSpoilEachOther(t *testing.T) {
+	t.Parallel()
+	h := newHome(t, nil)
+	h.write("a", "a\n")
+	h.write("private", "tracked\n")
+	own := func(script string) string { return gitIn(t, h.path("."), script) }
+	own("git init -q -b main; git add .; git commit -qm First")
+	commit := func(name string) {
+		h.shJSON("echo scratch > /tmp/s; echo 1 > " + name + "; git add -A; git commit -qm " + name).ends(api.Waiting)
+	}
+	clean := func(want string) {
+		t.Helper()
+		if got := own("touch -d @$$ a; git status -s; git fsck 2>&1; find .git -name '*(*'; git ls-files"); got != want {
+			t.Fatalf("got %q, want %q", got, want)
+		}
+	}
+	h.sh("git diff; git update-index --refresh").exits(0)
+
+	commit("b")
+	clean("a\nprivate")
+	h.allow().ends(api.Done)
+	clean("a\nb\nprivate")
+	h.do("undo").exits(0)
+	clean("a\nprivate")
+
+	commit("c")
+	own("echo mine > mine; git add mine")
+	h.allow().ends(api.Waiting)
+	h.allow().ends(api.Done)
+	clean("?? mine\na\nc\nprivate")
+
+	commit("d")
+	own("git add mine; git commit -qm Mine")
+	h.allow().ends(api.Waiting)
+	task := h.allow().ends(api.Done)
+	clean("?? d\na\nc\nmine\nprivate")
+	contains(t, own("git log -1 --format=%s main-"+task.ID), "d")
+
+	h.set("Security", args{"BlacklistedPaths": []string{"private"}})
+	h.do("exec", "--mode", "full", "--lang", "shell", "-c", "git commit -qam Oops").exits(3).says("git stops tracking private")
 }

@@ -59,6 +59,12 @@ func TestTheProxyJudgesEachRequestInsideATunnel(t *testing.T) {
 	shown := h.do("tasks", "show", task.ID).says("from "+s.Listener.Addr().String()+" [key removed]", "X-Echo: [key removed]", "the owner denied this")
 	keyless(t, "the task", []byte(shown.stdout), plantedKey)
 
+	for _, client := range []string{
+		`node -e 'fetch(process.argv[1]).then(r => r.text()).then(console.log)'`,
+		`python -c 'import sys, urllib.request; print(urllib.request.urlopen(sys.argv[1]).read())'`,
+	} {
+		h.do("exec", "--mode", "full", "--lang", "shell", "-c", client+" "+s.URL).exits(0).says("from 127.0.0.1")
+	}
 	h.sh(fmt.Sprintf(`curl -s %[1]s; curl -s --proxytunnel %[1]s; curl -s --noproxy '*' %[1]s; getent hosts example.test || echo no names`, other.URL)).
 		says("is a loopback address", "no names")
 	other.got(t)

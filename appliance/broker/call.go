@@ -76,7 +76,7 @@ func (c *call) bind() (tool.Bound, error) {
 	case t == nil || !c.reaches(t):
 		return tool.Bound{}, fail(api.Refused, "there is no tool named %q; find_tools lists those that exist", c.Tool)
 	case t.Reach.Offered() && !c.env.Config.Enables(c.Tool):
-		return tool.Bound{}, fail(api.Refused, "refused: %s is optional and off, or EnabledTools does not list it", c.Tool)
+		return tool.Bound{}, fail(api.Refused, "refused: %s", c.env.Config.WhyOff(c.Tool))
 	}
 	bound, err := t.Bind(c.Args)
 	if err != nil {

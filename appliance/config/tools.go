@@ -28,14 +28,20 @@ func ToolNames() []string { return slices.Sorted(maps.Keys(toolNames)) }
 func Aliases(tool string) []string { return append([]string{tool}, toolNames[tool]...) }
 
 // Enables reports whether the settings let a tool be used.
-func (s *Settings) Enables(tool string) bool {
+func (s *Settings) Enables(tool string) bool { return s.WhyOff(tool) == "" }
+
+// WhyOff names the setting that keeps a tool from being used, if any does.
+func (s *Settings) WhyOff(tool string) string {
 	if slices.Contains(processTools, tool) {
 		tool = "run_shell"
 	}
-	if tool == "language_server" && !s.Tools.Lsp.Enabled {
-		return false
+	switch {
+	case tool == "language_server" && !s.Tools.Lsp.Enabled:
+		return "language_server is optional and off; Tools.Lsp.Enabled turns it on"
+	case s.EnabledTools != nil && !slices.Contains(s.EnabledTools, tool):
+		return "EnabledTools does not list " + tool
 	}
-	return s.EnabledTools == nil || slices.Contains(s.EnabledTools, tool)
+	return ""
 }
 
 // checkTool turns any name of a tool into ours. DotCraft has many more tools,

@@ -45,6 +45,7 @@ func (s *Server) Run(ctx context.Context) error {
 		case err := <-failed:
 			return err
 		case <-ctx.Done():
+			listener.Close() // a command that comes now waits for the next broker
 			s.drain(server)
 			return nil
 		case <-tick:

@@ -100,7 +100,7 @@ func (m *machine) task(c *tool.Call) (container.Task, error) {
 		ServeDraft: func(device int) (_ io.Closer, err error) {
 			m.files, err = mount.Serve(device, c.Draft, mount.Options{
 				// The files are those of the runner's user, which is root at least in its own namespace.
-				Read: func(name string) { c.Label("file " + name) }, Listed: func() { c.Label("the workspace's file names") },
+				Read: labeller(c), Listed: func() { c.Label("the workspace's file names") },
 			})
 			return m.files, err
 		},
@@ -108,6 +108,20 @@ func (m *machine) task(c *tool.Call) (container.Task, error) {
 			return m.Proxy.Serve(m.turn, listener, m.latest.Load, m.files.Refresh)
 		},
 	}, err
+}
+
+// labeller names the first few files that a container reads, as a program may read thousands.
+func labeller(c *tool.Call) func(name string) {
+	const most = 8
+	var named atomic.Int32
+	return func(name string) {
+		if named.Load() >= most {
+			c.Label("other files in the workspace")
+			return
+		}
+		named.Add(1)
+		c.Label("file " + name)
+	}
 }
 
 // Close also has the next container made, now that this one needs the machine no more.

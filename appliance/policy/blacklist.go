@@ -73,10 +73,13 @@ func aims(pattern, barred string) bool {
 	return matches
 }
 
+// envTemplates end the names of .env files that are made to be committed.
+var envTemplates = []string{".example", ".sample", ".template", ".dist"}
+
 func holdsSecrets(file string) bool {
 	return strings.HasSuffix(file, "/app/config/settings.json") ||
 		slices.ContainsFunc(strings.Split(file, "/"), func(name string) bool {
-			return name == ".env" || strings.HasPrefix(name, ".env.") || name == ".credentials" ||
+			return name == ".env" || strings.HasPrefix(name, ".env.") && !slices.Contains(envTemplates, path.Ext(name)) || name == ".credentials" ||
 				name == ".ssh" || name == ".gnupg" || strings.HasSuffix(name, ".kdbx")
 		})
 }

@@ -1,10 +1,12 @@
 package proxy
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/policy"
@@ -13,8 +15,8 @@ import (
 
 const (
 	toolName = "proxy_request"
-	// shownBody is how much of a body a request for approval shows.
-	shownBody = 256 << 10
+	// These are how much of a body a request for approval shows.
+	shownText, shownBinary = 256 << 10, 512
 )
 
 // registryHeaders are all that a registry is told. A login of the task's own
@@ -40,12 +42,19 @@ func (p *Proxy) describe(c *tool.Call, in request) (policy.Action, error) {
 		action.Connected = p.Connections.Covering(u).Connected
 		return action, nil
 	}
-	start, err := io.ReadAll(io.LimitReader(upload, shownBody))
+	start, err := io.ReadAll(io.LimitReader(upload, shownText))
 	if err != nil {
 		return policy.Action{}, err
 	}
+	if !utf8.Valid(start) {
+		if text := bytes.TrimRightFunc(start, func(r rune) bool { return r == utf8.RuneError }); len(start) == shownText && len(text) > 0 && utf8.Valid(text) {
+			start = text // the cut fell inside a letter
+		} else {
+			start = start[:min(len(start), shownBinary)]
+		}
+	}
 	action := policy.Request(in.Method, u, in.header(policy.Action{}), start)
-	if rest := upload.Size() - shownBody; rest > 0 {
+	if rest := upload.Size() - int64(len(start)); rest > 0 {
 		action.Preview += fmt.Sprintf("\n\n(and %d more bytes, which are not shown; the SHA-256 of all is %s)", rest, in.Body)
 	}
 	if action.Effect == api.Browse && slices.Contains(c.Config.Security.PackageRegistries, policy.Host(u)) {

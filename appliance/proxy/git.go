@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -12,8 +11,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 
 	"github.com/factotum/factotum/appliance/api"
@@ -23,18 +20,13 @@ import (
 // gitHeaders are all that a request with the owner's credential may bring.
 var gitHeaders = []string{"Accept", "Content-Type", "Content-Encoding", "Git-Protocol"}
 
-const (
-	maxNegotiation = 16 << 20
-	maxRefs        = 500
-	shownCommits   = 50
-)
+const maxNegotiation = 16 << 20
 
 var (
 	plainPath = regexp.MustCompile(`^[\w/.~+@ -]+$`)
 	fetchLine = regexp.MustCompile(`^(command=(ls-refs|fetch)|(agent|object-format|session-id)=\S+|(want|have|shallow) [0-9a-f]{40,64}( [ -~]*)?|` +
 		`(want-ref|ref-prefix|deepen|deepen-since|deepen-not|filter) \S+|done|peel|symrefs|unborn|thin-pack|no-progress|include-tag|ofs-delta|` +
 		`deepen-relative|sideband-all|wait-for-done)\n?$`)
-	pushLine = regexp.MustCompile(`^([0-9a-f]{40,64}) ([0-9a-f]{40,64}) (refs/[^\s\x00]+)(\x00[ -~]*)?\n?$`)
 )
 
 // describeGit describes a request that is exactly one of git's smart protocol.
@@ -90,65 +82,4 @@ func onlyFetches(content io.Reader) bool {
 		data = data[4+len(line.Bytes()):]
 	}
 	return err == nil && len(data) == 0
-}
-
-// describePush says which refs a push moves from where to where, with the commits that it brings.
-func describePush(a *policy.Action, content io.Reader, size int64) bool {
-	var refs, details []string
-	lines := pktline.NewScanner(content)
-	for lines.Scan() && len(lines.Bytes()) > 0 {
-		if bytes.HasPrefix(lines.Bytes(), []byte("shallow ")) {
-			continue
-		}
-		update := pushLine.FindStringSubmatch(string(lines.Bytes()))
-		if update == nil || len(refs) == maxRefs {
-			return false
-		}
-		base, head, ref := update[1], update[2], update[3]
-		name, change := strings.TrimPrefix(ref, "refs/heads/"), "from "+base+" to "+head
-		switch {
-		case strings.Trim(head, "0") == "":
-			name, change = "the deletion of "+name, "deleted, from "+base
-		case strings.Trim(base, "0") == "":
-			change = "new, at " + head
-		}
-		refs, details = append(refs, name), append(details, ref+": "+change)
-		if strings.Contains(update[4], "push-options") {
-			details = append(details, pushOptions)
-		}
-	}
-	a.Summary = fmt.Sprintf("Push %s to %s", strings.Join(refs, ", "), a.Repository)
-	for i, detail := range details {
-		for detail == pushOptions && lines.Scan() && len(lines.Bytes()) > 0 {
-			details[i] += fmt.Sprintf(" %q", lines.Bytes())
-		}
-	}
-	a.Preview = fmt.Sprintf("%s\n%s\n\n%s%d bytes in all", strings.TrimSuffix(a.URL.String(), "/git-receive-pack"), strings.Join(details, "\n"), commits(content), size)
-	return lines.Err() == nil && len(refs) > 0
-}
-
-const pushOptions = "with the options:"
-
-// commits lists the commits with which a pack starts, which is where git puts them.
-func commits(pack io.Reader) (list string) {
-	objects := packfile.NewScanner(pack)
-	_, count, _ := objects.Header() // a deletion has no pack
-	for i := range min(count, shownCommits) {
-		header, err := objects.NextObjectHeader()
-		if err != nil || header.Length > 1<<20 || header.Type != plumbing.CommitObject && !header.Type.IsDelta() {
-			break
-		}
-		var commit bytes.Buffer
-		if _, _, err := objects.NextObject(&commit); err != nil {
-			break
-		}
-		if header.Type == plumbing.CommitObject {
-			_, message, _ := strings.Cut(commit.String(), "\n\n")
-			subject, _, _ := strings.Cut(message, "\n")
-			list += fmt.Sprintf("%.12s %.200s\n", plumbing.ComputeHash(header.Type, commit.Bytes()), subject)
-		} else if i > 0 && !strings.HasSuffix(list, "…\n") {
-			list += "…\n" // stored as a difference from another
-		}
-	}
-	return fmt.Sprintf("%s%d objects, ", list, count)
 }

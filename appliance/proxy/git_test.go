@@ -25,7 +25,7 @@ func TestAPushNamesEveryRefAndOption(t *testing.T) {
 	a, ok := post("git-receive-pack", "https://example.com/team/app.git/git-receive-pack",
 		pkt(base+" "+head+" refs/heads/main\x00 report-status push-options")+pkt(base+" "+zero+" refs/heads/old")+
 			pkt(zero+" "+head+" refs/tags/v1")+"0000"+pkt("merge_request.create")+"0000")
-	if want := "Push main, the deletion of old, refs/tags/v1 to example.com/team/app"; !ok || a.Summary != want || a.Effect != api.Send {
+	if want := "Push main (perhaps forced), the deletion of old, refs/tags/v1 to example.com/team/app"; !ok || a.Summary != want || a.Effect != api.Send {
 		t.Fatalf("got %+v, %v", a, ok)
 	}
 	for _, want := range []string{"main: from " + base + " to " + head, "old: deleted", "v1: new, at " + head, `"merge_request.create"`} {

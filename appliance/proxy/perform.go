@@ -56,6 +56,10 @@ func (p *Proxy) perform(ctx context.Context, c *tool.Call, in request) (tool.Res
 		return tool.Result{}, err
 	}
 	defer resp.Body.Close()
+	if resp.StatusCode == http.StatusUnauthorized && !a.Connected && strings.HasSuffix(a.URL.Path, "/info/refs") && req.Header.Get("Authorization") == "" {
+		// git shows this, where it would otherwise only fail to ask for a name.
+		return tool.Result{}, errors.New("the repository is private or does not exist; the owner can give access with `factotum connect`")
+	}
 	result := tool.Result{Source: source, Text: resp.Status}
 	if waiting {
 		err = to.pass(c, resp, watch(resp.Body))

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"strings"
 )
@@ -56,6 +57,9 @@ func (s *server) relay(w http.ResponseWriter, r *http.Request) {
 	case to.tried:
 		http.Error(w, "Factotum: "+err.Error(), http.StatusBadGateway)
 	default:
+		if name := r.URL.Hostname(); name == "localhost" || name == "127.0.0.1" {
+			defer fmt.Fprintln(w, "For a server inside the container, go past the proxy, as with curl --noproxy '*'.")
+		}
 		http.Error(w, "Factotum: "+err.Error(), http.StatusForbidden)
 	}
 }

@@ -94,7 +94,7 @@ func decode[In any](args string, schema *jsonschema.Resolved) (in In, err error)
 		}
 	}
 	if err := cmp.Or(schema.Validate(fields), json.Unmarshal(data, &in)); err != nil {
-		return in, fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
+		return in, fmt.Errorf("the arguments do not fit the tool's schema: %w; it takes %s", err, strings.Join(schema.Schema().PropertyOrder, ", "))
 	}
 	return in, nil
 }

@@ -45,7 +45,7 @@ func TestLinksNeverLeadOut(t *testing.T) {
 		}
 	}
 	for _, c := range f.seal().Changes[1:] {
-		wantText(t, c.Note, "outside the workspace")
+		wantText(t, c.Note, "out of the workspace")
 	}
 	f.apply()
 	same(t, snapshot(t, plain(f.outside), false), files{"secret": "s"})

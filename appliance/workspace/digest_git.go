@@ -58,12 +58,32 @@ func (g *digest) foldRepository(root string, steps []step) {
 	if (len(refs) > 0 || slices.ContainsFunc(steps, isContestedRef)) && g.tellRefs(root, steps) {
 		stored = append(stored, refs...)
 	}
+	g.tellUntracked(root)
 	if slices.SortFunc(stored, byKey); len(stored) > 0 {
 		g.fold(fold{join(root, ".git"), gitStorage, loses}, stored...)
 	}
 	// The line's path still has policy call them out. A real hook could run a sample.
 	if len(hooks) > 0 && !slices.ContainsFunc(hooks, func(s step) bool { return !g.isSample(s) }) && (fresh || hooks[0].deleted()) {
 		g.fold(fold{folder: join(root, ".git/hooks"), what: "sample hooks, which git does not run"}, hooks...)
+	}
+}
+
+// tellUntracked calls out the blacklisted files that git no longer tracks.
+func (g *digest) tellUntracked(root string) {
+	before, after := g.sides(root)
+	had, _ := before.Tracked()
+	maps.DeleteFunc(had, func(name string, _ bool) bool { return !g.d.hidden(join(root, name)) })
+	if len(had) == 0 {
+		return
+	}
+	has, _ := after.Tracked()
+	for _, name := range slices.Sorted(maps.Keys(had)) {
+		if !has[name] {
+			g.history = append(g.history, api.Change{
+				Path: root + "/", Kind: api.History, Heed: true, Note: "git stops tracking " + oneLine(name),
+				Conflict: "that file is blacklisted, so to the task it looked deleted; the file itself stays",
+			})
+		}
 	}
 }
 

@@ -99,7 +99,18 @@ func TestWhatAReviewFolds(t *testing.T) {
 			}
 			before := f.real()
 			f.apply()
-			f.wantReal(snapshot(t, plain(f.outside), false))
+			applied, made := snapshot(t, plain(f.root), false), snapshot(t, plain(f.outside), false)
+			if index := ".git/index"; f.real()[index] == before[index] && before[index] != "" {
+				// An index with nothing new staged is not applied.
+				staged := func(dir string) string {
+					out, _ := exec.Command("git", "-C", dir, "ls-files", "--stage").CombinedOutput()
+					return string(out)
+				}
+				if made[index] = applied[index]; staged(f.root) != staged(f.outside) {
+					t.Errorf("staged are\n%s\nwant\n%s", staged(f.root), staged(f.outside))
+				}
+			}
+			same(t, applied, made)
 			f.undo()
 			same(t, f.real(), before)
 		})

@@ -82,7 +82,7 @@ func (d *Draft) LstatEach(folder string, bases []string) []fs.FileInfo {
 
 // ReadDir lists a folder, sorted by name.
 func (d *Draft) ReadDir(name string) ([]fs.DirEntry, error) {
-	return with(d, "list", name, followLast, d.list)
+	return with(d, "list", name, followLast, d.listForPrograms)
 }
 
 // Readlink returns the target of a link.

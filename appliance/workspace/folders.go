@@ -115,6 +115,24 @@ func (d *Draft) listFolders() []fs.DirEntry {
 	return d.listVirtual(names...)
 }
 
+// listForPrograms leaves out the scratch, and a tmp that holds nothing else.
+// Programs have it as /tmp, and `git add .` must not find it.
+func (d *Draft) listForPrograms(e entry) ([]fs.DirEntry, error) {
+	entries, err := d.list(e)
+	if e.key != "." && e.key != scratchParent {
+		return entries, err
+	}
+	return slices.DeleteFunc(entries, func(child fs.DirEntry) bool {
+		key := join(e.key, child.Name())
+		if key != scratchParent || !occupied(d.own(d.scratch)) {
+			return key == d.scratch
+		}
+		tmp, _ := d.look(key)
+		others, err := d.listForPrograms(tmp)
+		return err == nil && len(others) == 0
+	}), err
+}
+
 // listForTools shows FoldersName too. Programs can enter it but are not shown
 // it, so that `git add .`, `git clean` and `tar c .` keep to the workspace.
 func (d *Draft) listForTools(e entry) ([]fs.DirEntry, error) {

@@ -71,10 +71,11 @@ func (d *Draft) plan(oneWillDo bool) ([]step, error) {
 		if err := p.put(key); err != nil {
 			return nil, failed("review", key, err)
 		}
-		if oneWillDo && p.steps[key].mine.IsFile() {
+		if s := p.steps[key]; oneWillDo && s.mine.IsFile() && s.conflict == "" {
 			break
 		}
 	}
+	p.settleGit()
 	return p.sorted(), nil
 }
 

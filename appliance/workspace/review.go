@@ -98,7 +98,7 @@ func (d *Draft) linkNote(s step) string {
 	if s.mine.IsLink() {
 		note := "link to " + s.mine.Sum
 		if d.leadsOut(s) {
-			note += ", which is outside the workspace"
+			note += ", which leads out of the workspace"
 		}
 		notes = append(notes, note)
 	}

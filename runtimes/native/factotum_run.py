@@ -12,7 +12,7 @@ def main() -> None:
     source, name = sys.argv[1:3]
     sys.argv, sys.path[0] = sys.argv[2:], ""
     linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
-    vars(builtins)["tools"] = import_module("factotum.tools").TOOLS
+    builtins.__dict__["tools"] = import_module("factotum.tools").TOOLS
     script = sys.modules["__main__"] = ModuleType("__main__")
     script.__file__ = name
     try:

@@ -49,7 +49,7 @@ func startOf(job sandbox.Job) (helper.Start, error) {
 	case sandbox.Shell:
 		start.Programs, start.Args = []string{"bash", "sh"}, []string{"-c", string(job.Program), job.Name}
 	case sandbox.Python:
-		start.Programs, start.Args = []string{"python3"}, []string{helper.Folder + "/python/factotum_run.py", string(job.Program), job.Name}
+		start.Programs, start.Args = []string{"python3"}, []string{helper.Folder + "/factotum_run.py", string(job.Program), job.Name}
 	default:
 		return start, fmt.Errorf("a container cannot run %s", job.Language)
 	}

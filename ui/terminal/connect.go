@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,6 +28,10 @@ type it at the prompt, or pipe it in with --token-stdin.`,
   factotum connect list`,
 		Args: takes(1, 1),
 		RunE: a.connected(func(ctx context.Context, args []string) (err error) {
+			known, err := a.client.Connections(ctx)
+			if err == nil && !slices.ContainsFunc(known, func(c api.Connection) bool { return strings.EqualFold(c.Service, args[0]) }) {
+				return api.BadInput("that is not a supported service").WithHint("See `factotum connect list`")
+			}
 			if !tokenStdin && !isTerminal(os.Stdin) {
 				return api.BadInput("there is no terminal at which to ask for the token").WithHint("Pipe it in with --token-stdin")
 			}

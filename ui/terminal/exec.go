@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -33,6 +34,7 @@ FILE may be - for stdin. All that follows FILE goes to the program.`,
 		}
 		p := &program{app: a}
 		w := a.watch(p)
+		w.stopOn = append(w.stopOn, syscall.SIGTERM, syscall.SIGHUP) // as they would end the program itself
 		if err := w.run(ctx, func(ctx context.Context) api.Events { return a.client.Exec(ctx, e) }); err != nil {
 			return err
 		}
@@ -59,7 +61,7 @@ func load(e *api.Exec, inline bool, args []string) error {
 	case len(args) == 0:
 		return api.BadInput("there is nothing to run").WithHint("Give a FILE, or -c CODE")
 	}
-	e.Language, e.Args = cmp.Or(e.Language, languageOf(args[0])), args[1:]
+	e.Args = args[1:]
 	file := os.Stdin
 	if args[0] != "-" {
 		var err error
@@ -73,21 +75,27 @@ func load(e *api.Exec, inline bool, args []string) error {
 	if err != nil {
 		return api.BadInput("%v", err)
 	}
-	if e.Language == api.WASI {
+	if e.Language = cmp.Or(e.Language, languageOf(args[0], data)); e.Language == api.WASI {
 		e.Module = data
 		return nil
 	}
 	e.Code = strings.TrimPrefix(string(data), "\ufeff")
+	if e.Language == api.Shell && strings.Count(e.Code, "\r\n") == strings.Count(e.Code, "\n") {
+		e.Code = strings.ReplaceAll(e.Code, "\r\n", "\n")
+	}
 	return checkUTF8(e.Code)
 }
 
-func languageOf(path string) api.Language {
+func languageOf(path string, content []byte) api.Language {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".js", ".mjs":
 		return api.JavaScript
 	case ".wasm":
 		return api.WASI
 	case ".sh":
+		return api.Shell
+	}
+	if first, _, _ := bytes.Cut(content, []byte("\n")); bytes.HasPrefix(first, []byte("#!")) && bytes.HasSuffix(bytes.TrimSpace(first), []byte("sh")) {
 		return api.Shell
 	}
 	return api.Python
@@ -122,7 +130,7 @@ type program struct {
 
 func (p *program) show(e api.Event) {
 	switch o := e.Output; {
-	case e.Step != nil && e.Step.Notice != nil && p.log.terminal:
+	case e.Step != nil && e.Step.Notice != nil:
 		showNotice(p.log, *e.Step.Notice)
 	case o == nil:
 	case p.json && o.Stderr:

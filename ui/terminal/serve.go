@@ -59,8 +59,9 @@ func (a *app) stopCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "stop",
 		Short: "Stop the background broker",
-		Long: `Stop the broker that other commands start in the background. Nothing is lost:
-the next command starts another. 'factotum serve' ends with Ctrl-C instead.`,
+		Long: `Stop the broker that other commands start in the background. Code that is running
+is cut short; tasks and requests go on with the next command. 'factotum serve'
+ends with Ctrl-C instead.`,
 		Example: "  factotum stop",
 		Args:    takes(0, 0),
 		RunE: a.connected(func(ctx context.Context, _ []string) error {

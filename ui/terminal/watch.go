@@ -28,6 +28,8 @@ type watch struct {
 	// inline says that requests are put to the owner at the terminal.
 	inline   bool
 	keyboard keyboard
+	// stopOn are the signals that stop the task.
+	stopOn []os.Signal
 
 	task     api.Task
 	requests []api.Request // that the task still waits for
@@ -45,13 +47,13 @@ type view interface {
 }
 
 func (a *app) watch(v view) *watch {
-	return &watch{app: a, view: v, inline: a.log.terminal && isTerminal(os.Stdin)}
+	return &watch{app: a, view: v, inline: a.log.terminal && isTerminal(os.Stdin), stopOn: []os.Signal{os.Interrupt}}
 }
 
 // run acts and follows what comes of it. Ctrl-C stops the task, and a second
 // one ends the program as usual.
 func (w *watch) run(ctx context.Context, act action) error {
-	interrupt, restore := signal.NotifyContext(ctx, os.Interrupt)
+	interrupt, restore := signal.NotifyContext(ctx, w.stopOn...)
 	defer restore()
 	context.AfterFunc(interrupt, restore)
 	err := w.converse(interrupt, act)

@@ -3,6 +3,7 @@ package code
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/factotum/factotum/appliance/policy"
 	"github.com/factotum/factotum/appliance/tool"
@@ -75,5 +76,9 @@ func (s Sandboxes) runContained(ctx context.Context, c *tool.Call, job sandbox.J
 func runNative(ctx context.Context, sb sandbox.Sandbox, c *tool.Call, job sandbox.Job) (tool.Result, error) {
 	job.Waited = c.Waited
 	job.Limits = sandbox.Limits{Time: c.Config.Limits.CommandSeconds.Duration(), Output: c.Config.Limits.RunOutputMiB.Bytes()}
-	return run(ctx, sb, c, job)
+	result, err := run(ctx, sb, c, job)
+	if err != nil && strings.Contains(result.Text, "No space left on device") {
+		err = fmt.Errorf("%w; the draft and scratch may hold %d MiB (Limits.DraftMiB)", err, c.Config.Limits.DraftMiB)
+	}
+	return result, err
 }

@@ -83,7 +83,11 @@ func list(ctx context.Context, c *tool.Call, in listing) (tool.Result, error) {
 	for _, i := range items {
 		fmt.Fprintln(&shown, i)
 	}
-	return found(shown.String(), "There is nothing to list.", missed, items, "the file names in "+spell(c.Action.Place)), nil
+	source := "the workspace's file names"
+	if c.Action.Place.Inside == "" {
+		source = "the file names in " + c.Action.Place.Real
+	}
+	return found(shown.String(), "There is nothing to list.", missed, items, source), nil
 }
 
 func itemOf(n workspace.Node, e fs.DirEntry) item {

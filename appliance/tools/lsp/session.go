@@ -75,7 +75,7 @@ func (ss *sessions) get(ctx context.Context, c *tool.Call, sb sandbox.Sandbox, c
 			Language: sandbox.Shell, Program: []byte(command), Name: "bash", Stdin: stdin, Stdout: stdout, Stderr: &complaints,
 			Limits: sandbox.Limits{Output: maxSaid},
 		})
-		end(errors.Join(err, fmt.Errorf("%s ended with status %d (%s); if it is missing, install it with run_shell",
+		end(errors.Join(err, fmt.Errorf("%s ended with status %d (%s); if it is missing, install it with run_shell (Python's is `npm install -g pyright`)",
 			command, status, strings.TrimSpace(string(complaints)))))
 	})
 	s.conn = jsonrpc2.NewConn(s.life, jsonrpc2.NewBufferedStream(struct {

@@ -2,6 +2,7 @@
 package content
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -103,5 +104,5 @@ func stamp(info fs.FileInfo) Version {
 func digest(w io.Writer, f *os.File, info fs.FileInfo) (Version, error) {
 	hash := sha256.New()
 	size, err := io.Copy(io.MultiWriter(hash, w), io.LimitReader(f, info.Size()))
-	return Version{Mode: info.Mode(), Size: size, Sum: hex.EncodeToString(hash.Sum(nil))}, err
+	return Version{Mode: info.Mode(), Size: size, Sum: cmp.Or(indexSum(f, size), hex.EncodeToString(hash.Sum(nil)))}, err
 }

@@ -56,7 +56,7 @@ mkdir: cannot create directory 'secret': Permission denied
 
 func TestScratchWorksAndIsNotReviewed(t *testing.T) {
 	f := setup(t, `:`)
-	f.want(`cd tmp/`+task+`; mkdir work; echo 1 >work/a; echo 2 >b; mv work ../../out; cd ../..; find . -type f | sort`, "./out/a\n./tmp/"+task+"/b")
+	f.want(`cd tmp/`+task+`; mkdir work; echo 1 >work/a; echo 2 >b; mv work ../../out; cd ../..; find . -type f; cat tmp/`+task+`/b`, "./out/a\n2")
 	f.equal(f.review(), "added out/\nadded out/a")
 }
 
