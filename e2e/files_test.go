@@ -95,3 +95,9 @@ tools.delete_file(path="old", recursive=True)`).exits(0).says("scratch 1")
 	h.holds("a/b.txt", missing)
 	h.holds("old/c.txt", missing)
 }
+
+func TestAReadThatCouldNotEvenBeDescribedFailsItsTask(t *testing.T) {
+	t.Parallel()
+	h := newHome(t, scripted.Steps(use("read_file", args{"path": `C:\notes.txt`}), say("I read it.")))
+	contains(t, h.run("Read my notes").ends(api.Failed).Failures[0], "Windows")
+}

@@ -45,7 +45,7 @@ for name, mode in ("a.txt", "r"), ("a.txt", "w"), ("new", "w"), ("out", "r"), ("
 	contains(t, results[0], ".folders/docs/sub/b.txt")
 	contains(t, results[1], "beta")
 	contains(t, results[2], "a.txt alpha\na.txt EROFS\nnew EROFS\nout EPERM\nbarred ENOENT\n.env ENOENT\n")
-	contains(t, results[3], "top: tmp\n", "alpha", "a.txt barred out sub\n", "a.txt: Read-only", "'sub': Read-only", "more", "busy")
+	contains(t, results[3], "top: \n", "alpha", "a.txt barred out sub\n", "a.txt: Read-only", "'sub': Read-only", "more", "busy")
 	contains(t, results[4], "has not granted writing")
 	if all := strings.Join(results, ""); strings.Contains(all, "SECRET") || len(h.pending()) > 0 {
 		t.Fatalf("a secret was read, or something waits: %s", all)

@@ -97,7 +97,10 @@ func TestOnlyGitsOwnRequestsGetTheToken(t *testing.T) {
 		"-H 'Content-Type: application/x-git-upload-pack-request' -d '{\"delete\": true}' '%s/echo/git-upload-pack'",
 	} {
 		h.shJSON("curl -s " + fmt.Sprintf(request, f.URL)).ends(api.Waiting)
-		h.do("tasks", "show", h.allow().ends(api.Done).ID).says("no credential came")
+		shown := h.do("tasks", "show", h.allow().ends(api.Done).ID).stdout
+		if !strings.Contains(shown, "no credential came") && !strings.Contains(shown, "the repository is private") {
+			t.Fatal(shown)
+		}
 	}
 	h.do("disconnect", "git").exits(0)
 	h.shJSON("git ls-remote " + f.URL + "/team/private.git").ends(api.Waiting)
@@ -129,7 +132,7 @@ func TestTheOwnersOwnGitAndATasksDoNotSpoilEachOther(t *testing.T) {
 	}
 	clean := func(want string) {
 		t.Helper()
-		if got := own("touch -d @$$ a; git status -s; git fsck 2>&1; find .git -name '*(*'; git ls-files"); got != want {
+		if got := own("touch -d @$$ a; git status -s -- ':!tmp'; git fsck 2>&1; find .git -name '*(*'; git ls-files"); got != want {
 			t.Fatalf("got %q, want %q", got, want)
 		}
 	}

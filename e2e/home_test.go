@@ -78,7 +78,7 @@ func TestInstalledFromACloneThatIsThenDeleted(t *testing.T) {
 		t.Fatal(err)
 	}
 	clone, bin := filepath.Join(t.TempDir(), "clone"), t.TempDir()
-	install := exec.Command("sh", "-ec", `git clone -q "file://$0" "$1"; cd "$1"; go install -trimpath ./appliance/cmd/factotum; rm -rf "$1"`, root, clone)
+	install := exec.Command("sh", "-ec", `git clone -q "file://$0" "$1"; cd "$1"; go install ./appliance/cmd/factotum; rm -rf "$1"`, root, clone)
 	install.Env = append(os.Environ(), "GOBIN="+bin)
 	if out, err := install.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

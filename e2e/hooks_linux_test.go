@@ -37,7 +37,7 @@ func TestAHookRunsFromItsTrustedCopyUntilItsRemovalIsTrusted(t *testing.T) {
 	h.write(".craft/hooks/check.sh", "#!/bin/bash\nif jq -r .tool_input.command | grep -q deploy; then echo no deploys >&2; exit 2; fi\n")
 	h.write(".craft/hooks.json", hooksJSON("PreToolUse", "^Bash$", ".craft/hooks/check.sh", 60))
 	h.execShell("echo deploy").exits(0)
-	h.do("trust").exits(3).says("+if jq", "at PreToolUse of run_shell, type_process")
+	h.do("trust").exits(3).says("+if jq", "at PreToolUse of run_on_host, run_shell, type_process")
 	h.trust()
 	h.execShell("echo fine").exits(0).says("fine")
 	h.execShell("echo deploy").exits(1).says("no deploys")
@@ -82,7 +82,7 @@ func TestAHookSeesTheDraftAndCanChangeAndReachNothing(t *testing.T) {
 { echo x > old || echo x >> new || rm -f old || mv old moved || mkdir made || touch made || ln -s old link || chmod 0 old || truncate -s0 old ||
   echo x > .craft/hooks.json || curl -s `+web.URL+` || curl -sx 127.0.0.1:3128 `+web.URL+` || echo all refused; } 2>/dev/null; exit 2`)
 	h.run("Look at " + web.URL).ends(api.Waiting)
-	contains(t, h.results()[1], "/workspace: drafted .craft new old tmp /home/task: /tmp: .home", "own scratch", "all refused")
+	contains(t, h.results()[1], "/workspace: drafted .craft new old /home/task: /tmp: .home", "own scratch", "all refused")
 	contains(t, h.results()[2], "'/tmp/hook': No such", "'/home/task/hook': No such", "scratches: 1", "new\nold\ntmp\nkept")
 	web.got(t)
 	h.deny()

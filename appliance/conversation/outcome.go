@@ -21,7 +21,7 @@ func (t *Task) Outcome() api.Ended {
 	// went on to find what it needed elsewhere.
 	grave := func(c *Call) bool {
 		lookup := c.Result.Effect == api.Read || c.Result.Effect == api.Browse
-		return !lookup || c.Result.Outcome != api.Errored || c.began > lastSuccess
+		return !lookup || c.Result.Outcome != api.Errored || cmp.Or(c.began, c.ended) > lastSuccess
 	}
 	switch {
 	case t.Halted != nil && t.Halted.ByOwner:
