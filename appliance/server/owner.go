@@ -9,11 +9,13 @@ import (
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/broker"
+	"github.com/factotum/factotum/appliance/memory"
 )
 
 // Owner is what the owner's API is made of. Whoever can reach it is the owner.
 type Owner struct {
 	Broker *broker.Broker
+	Memory *memory.Index
 	Doctor func(context.Context) []api.Check
 	// LoginLink is nil unless the console is being served.
 	LoginLink func() string
@@ -62,6 +64,7 @@ func (o Owner) Handler() http.Handler {
 	o.trustRoutes(mux)
 	o.folderRoutes(mux)
 	o.hostRoutes(mux)
+	o.memoryRoutes(mux)
 	return mux
 }
 

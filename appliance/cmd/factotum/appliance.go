@@ -12,6 +12,7 @@ import (
 	"github.com/factotum/factotum/appliance/doctor"
 	"github.com/factotum/factotum/appliance/egress"
 	"github.com/factotum/factotum/appliance/machine"
+	"github.com/factotum/factotum/appliance/memory"
 	"github.com/factotum/factotum/appliance/provider"
 	"github.com/factotum/factotum/appliance/proxy"
 	"github.com/factotum/factotum/appliance/server"
@@ -19,6 +20,7 @@ import (
 	"github.com/factotum/factotum/appliance/tools/code"
 	"github.com/factotum/factotum/appliance/tools/files"
 	"github.com/factotum/factotum/appliance/tools/lsp"
+	memorytools "github.com/factotum/factotum/appliance/tools/memory"
 	"github.com/factotum/factotum/appliance/tools/owner"
 	"github.com/factotum/factotum/appliance/tools/web"
 	"github.com/factotum/factotum/appliance/vault"
@@ -35,6 +37,7 @@ type appliance struct {
 	broker   *broker.Broker
 	sandbox  *wasm.Pool
 	machines *machine.Machines
+	memory   *memory.Index
 }
 
 // assemble opens a home. The caller holds its lock.
@@ -45,6 +48,9 @@ func assemble(home config.Home, consolePort int) (*appliance, error) {
 	}
 	a := &appliance{home: home, config: config.Open(home)}
 	if a.vault, err = vault.Open(home.State()); err != nil {
+		return nil, err
+	}
+	if a.memory, err = memory.Open(home, a.config); err != nil {
 		return nil, err
 	}
 	network := egress.System()
@@ -67,7 +73,7 @@ func assemble(home config.Home, consolePort int) (*appliance, error) {
 		Provider: &provider.Provider{Config: a.config, Vault: a.vault, Transport: network.Configured()},
 		Active:   func() { a.machines.Warm(a.settings()) },
 		Tools: slices.Concat(
-			code.Tools(sandboxes), files.Tools(), web.Tools(network.Guarded(allowed)), owner.Tools(),
+			code.Tools(sandboxes), files.Tools(), web.Tools(network.Guarded(allowed)), owner.Tools(), memorytools.Tools(a.memory),
 			[]*tool.Tool{a.machines.Proxy.Tool(), lsp.Tool(a.machines.For)},
 		),
 	})
@@ -88,8 +94,9 @@ func (a *appliance) run(ctx context.Context, s *daemon.Server, loginLink func() 
 		Home: a.home, Config: a.config, Vault: a.vault, Broker: a.broker, Images: a.machines.Pool.Images, Client: daemon.Attach(a.home),
 	}
 	s.Home, s.Busy = a.home, a.broker.Busy
-	s.Handler = server.Owner{Broker: a.broker, Doctor: checks.Check, LoginLink: loginLink, Retire: retire}.Handler()
+	s.Handler = server.Owner{Broker: a.broker, Memory: a.memory, Doctor: checks.Check, LoginLink: loginLink, Retire: retire}.Handler()
 	a.broker.Resume()
+	defer a.memory.Close()
 	defer a.sandbox.Close()
 	defer a.machines.Pool.Close()
 	return errors.Join(s.Run(ctx), a.broker.Close())
