@@ -3,22 +3,110 @@ package memory
 
 import (
 	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
 
-	"github.com/factotum/factotum/appliance/api"
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/factotum/factotum/appliance/config"
+	"github.com/factotum/factotum/appliance/memory/entry"
 )
 
-// Index is safe for concurrent use.
-type Index struct{}
+const (
+	factsFile        = "MEMORY.md"
+	manualFile       = "AGENT.md"
+	conversationFile = "CONVERSATION_HISTORY.md"
+	eventsFile       = "EVENT_UNPROCESSED.md"
+)
+
+// Index is safe for concurrent use. It does no work until it is first asked.
+type Index struct {
+	home   config.Home
+	config *config.Store
+	folder string
+	own    []*file
+
+	open     context.Context
+	close    context.CancelFunc
+	started  sync.Once
+	watching sync.WaitGroup
+	behind   chan struct{}
+
+	mu       sync.Mutex
+	missions map[string]*file
+}
 
 // Open returns at once, however large the files are.
-func Open(config.Home, *config.Store) (*Index, error) { return &Index{}, nil }
+func Open(home config.Home, settings *config.Store) (*Index, error) {
+	x := &Index{home: home, config: settings, behind: make(chan struct{}, 1)}
+	x.open, x.close = context.WithCancel(context.Background())
+	x.folder = config.RealPath(home.AgentFiles())
+	add := func(name string, format entry.Format) {
+		x.own = append(x.own, x.newFile(name, filepath.Join(x.folder, name), format))
+	}
+	add(factsFile, entry.Facts)
+	add("USER.md", entry.Approved)
+	add(manualFile, entry.Approved)
+	add("PROACTIVE.md", entry.Notes)
+	add(conversationFile, entry.Conversation)
+	add(eventsFile, entry.Events)
+	add("TASK_HISTORY.md", entry.Tasks)
+	return x, nil
+}
 
-// Search returns the best matches first.
-func (*Index) Search(context.Context, string, int) ([]api.Memory, error) { return nil, nil }
-
-// Recall returns the few trusted memories that clearly bear on a message. It never waits for indexing.
-func (*Index) Recall(string) []api.Memory { return nil }
+func (x *Index) newFile(name, path string, format entry.Format) *file {
+	f := &file{name: name, path: path, format: format, cache: cache(x.home.State("memory", strconv.FormatUint(xxhash.Sum64String(name), 16)))}
+	f.latest.Store(&view{file: f, effort: unread})
+	return f
+}
 
 // Close stops watching the files.
-func (*Index) Close() error { return nil }
+func (x *Index) Close() error {
+	x.close()
+	x.started.Do(func() {})
+	x.watching.Wait()
+	return nil
+}
+
+// missionFiles returns the index of each mission that there is now.
+func (x *Index) missionFiles() (files []*file) {
+	folder := filepath.Join(x.home.Workspace(), "missions")
+	found, _ := os.ReadDir(folder) // there may be none
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	gone := maps.Clone(x.missions)
+	x.missions = map[string]*file{}
+	for _, mission := range found {
+		path := filepath.Join(folder, mission.Name(), "INDEX.md")
+		f := gone[path]
+		if f == nil {
+			f = x.newFile("workspace/missions/"+mission.Name()+"/INDEX.md", path, entry.Notes)
+		}
+		delete(gone, path)
+		x.missions[path], files = f, append(files, f)
+	}
+	for _, f := range gone {
+		f.forget()
+	}
+	return files
+}
+
+// views brings up to date those of some files that are not blacklisted.
+func (x *Index) views(ctx context.Context, files []*file, e effort) (views []*view) {
+	settings, _ := x.config.Current() // the last good ones hold
+	for _, f := range files {
+		if settings.Rules.Blacklist.Covers(f.path) {
+			f.forget()
+			continue
+		}
+		v := f.refresh(ctx, e)
+		if v.effort < thorough && v.problem == nil {
+			x.catchUp()
+		}
+		views = append(views, v)
+	}
+	return views
+}
