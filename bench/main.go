@@ -15,6 +15,7 @@ var (
 	binary = flag.String("binary", "bin/factotum", "the Factotum to time")
 	python = flag.String("python", "/usr/bin/python3", "the native Python: the interpreter itself, not a version manager's shim")
 	only   = flag.String("only", "", "time only the cases that match this regular expression")
+	locomo = flag.String("locomo", "", "time nothing, and measure the recall of memory search on the conversations in this folder")
 )
 
 // job does something once, and returns how long the part that counts took.
@@ -44,6 +45,9 @@ func main() {
 }
 
 func run() error {
+	if *locomo != "" {
+		return reportRecall(*locomo)
+	}
 	wanted, err := regexp.Compile(*only)
 	if err != nil {
 		return err
@@ -59,7 +63,7 @@ func run() error {
 		return err
 	}
 	defer containers.close()
-	rows = append(rows, containers.comparisons()...)
+	rows = slices.Concat(rows, containers.comparisons(), memoryComparisons(&homes))
 	fmt.Printf("Medians on %s/%s with %d cores. A ratio above 1 means that Factotum is faster.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	fmt.Println("| Case | Factotum | Peer | Peer's time | Ratio | Target |\n|---|--:|---|--:|--:|---|")
 	for _, row := range rows {
