@@ -21,14 +21,20 @@ type message = openai.ChatCompletionMessageParamUnion
 
 // messages renders a conversation for the model. Each request of a task extends
 // the one before it, byte for byte, which is what providers' caches need.
-func messages(steps []api.Step, folders []api.Folder) []message {
-	results := map[string]*api.Result{}
+func messages(turn api.Turn) []message {
+	steps, results, recalled := turn.Steps, map[string]*api.Result{}, map[string]*api.Recalled{}
 	for _, step := range steps {
 		if step.Result != nil {
 			results[step.Result.Call] = step.Result
 		}
+		if step.Recalled != nil {
+			recalled[step.Task] = step.Recalled
+		}
 	}
-	list := []message{openai.SystemMessage(prompt + granted(folders))}
+	// What the first task recalled ends the system message. What later ones did
+	// comes with their own messages, so that all before them stays cached.
+	system := append([]string{prompt + persona(turn.Persona) + granted(turn.Folders)}, recollection(recalled[steps[0].Task])...)
+	list := []message{openai.SystemMessage(strings.Join(system, "\n"))}
 	var news []string // what the model should know along with the next message
 	refs := map[string]bool{}
 	for _, step := range steps {
@@ -41,6 +47,9 @@ func messages(steps []api.Step, folders []api.Folder) []message {
 		default:
 			if text := event(step); text != "" {
 				news = append(news, "[Factotum: "+text+"]")
+			}
+			if step.Begun != nil && step.Task != steps[0].Task {
+				news = append(news, recollection(recalled[step.Task])...)
 			}
 		}
 	}

@@ -54,7 +54,7 @@ func (m *model) reply(ctx context.Context, turn api.Turn) error {
 
 func (m *model) ask(ctx context.Context, turn api.Turn) (api.Proposal, error) {
 	stream := m.chat.NewStreaming(ctx, openai.ChatCompletionNewParams{
-		Messages:      messages(turn.Steps, turn.Folders),
+		Messages:      messages(turn),
 		Tools:         tools(turn.Tools),
 		StreamOptions: openai.ChatCompletionStreamOptionsParam{IncludeUsage: openai.Bool(true)},
 	})

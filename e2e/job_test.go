@@ -109,10 +109,11 @@ func TestFullAccessAppliesByItselfButNotWhatGoverns(t *testing.T) {
 	h.holds("notes.txt", "x")
 	h.set("Mode", "Full")
 	for _, path := range []string{".craft/config.json", ".git/hooks/pre-commit", "repo/.git/config", "../SOUL.md"} {
+		before := h.read(path)
 		h.run("Write " + path).ends(api.Waiting)
 		contains(t, strings.Join(h.request().Reasons, "\n"), strings.TrimPrefix(path, ".."))
 		h.deny().exits(0)
-		h.holds(path, missing)
+		h.holds(path, before)
 	}
 	for _, path := range []string{"../MEMORY.md", "../../config.json", "../../state/vault.key"} {
 		contains(t, h.run("Write " + path).ends(api.Failed).Failures[0], "refused")

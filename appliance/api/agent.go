@@ -38,6 +38,8 @@ type Turn struct {
 	Tools []ToolSpec `json:"tools,omitempty"`
 	// Folders are those outside the workspace that the owner has granted.
 	Folders []Folder `json:"folders,omitempty"`
+	// Persona is read anew for each request to the model.
+	Persona Persona `json:"persona,omitzero"`
 	// Seen is the number of the last step that this turn takes in.
 	Seen int `json:"seen"`
 }

@@ -28,6 +28,8 @@ type Step struct {
 	Halted  *Halted   `json:"halted,omitempty"`
 	Ended   *Ended    `json:"ended,omitempty"`
 	Undone  *struct{} `json:"undone,omitempty"`
+
+	Recalled *Recalled `json:"recalled,omitempty"`
 }
 
 // Begun opens a task.

@@ -27,6 +27,8 @@ type Options struct {
 	Vault    *vault.Vault
 	Provider *provider.Provider
 	Tools    []*tool.Tool
+	// Recall returns the memories that bear on a message.
+	Recall func(message string) []api.Memory
 	// Active is told of each sign that the owner is at work. It must not block.
 	Active func()
 	// HookSandbox starts a sandbox for hooks.
@@ -44,6 +46,7 @@ type Broker struct {
 	audit       *audit.Log
 	grants      *approval.Grants
 	workspace   *workspace.Workspace
+	files       *agentFiles
 	tools       []*tool.Tool
 	hooks       *hook.Store
 	hookSandbox func(context.Context, *config.Config, hook.Order) (hook.Sandbox, error)
@@ -72,7 +75,7 @@ func Open(o Options) (*Broker, error) {
 	if b.journal, err = journal.Open(o.Home.State("journal.db")); err != nil {
 		return nil, err
 	}
-	if err := b.open(o.Home); err != nil {
+	if err := errors.Join(b.openFiles(o), b.open(o.Home)); err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
 	return b, nil
@@ -103,6 +106,7 @@ func (b *Broker) open(home config.Home) (err error) {
 // Close stops as a crash would, with nothing more recorded, so that there is
 // one way of starting again.
 func (b *Broker) Close() error {
+	b.files.scribe.Close()
 	err := b.journal.Close()
 	b.mu.Lock()
 	b.end()

@@ -71,6 +71,9 @@ func (ch *Channel) Next() (turn api.Turn, err error) {
 		if err := t.checkpoint(ch.turn); err != nil {
 			return turn, err
 		}
+		if turn.Persona, err = t.persona(); err != nil {
+			return turn, err
+		}
 	}
 	tools := t.usableTools()
 	turn.Folders = t.Folders()

@@ -17,6 +17,9 @@ func (b *Broker) Send(m api.Message) (*Stream, error) {
 	if _, err := b.config.Current(); err != nil {
 		return nil, errSettings(err)
 	}
+	if err := b.files.Ready(); err != nil {
+		return nil, errSettings(err)
+	}
 	said, err := b.say(m.Text)
 	if err != nil {
 		return nil, err

@@ -63,7 +63,7 @@ func (t *task) turn(ctx context.Context) error {
 func (t *task) work(ctx context.Context) error {
 	defer t.hookRunner.Rest()
 	if t.is(func(s *conversation.State) bool { return s.Task.LastReply == nil && len(s.Task.Calls) == 0 }) {
-		if err := errors.Join(t.remindOfTrust(), t.gate(ctx, hook.SessionStart)); err != nil {
+		if err := errors.Join(t.recall(), t.remindOfTrust(), t.gate(ctx, hook.SessionStart)); err != nil {
 			return err
 		}
 	}

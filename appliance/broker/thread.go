@@ -40,12 +40,14 @@ func (b *Broker) hold(id string) (*thread, error) {
 	case th != nil:
 	case id == "":
 		th = &thread{Conversation: conversation.New(b.journal)}
+		th.Noted = b.files.scribe.Wake
 	default:
 		loaded, err := conversation.Load(b.journal, id)
 		if err != nil {
 			return nil, err
 		}
 		th = &thread{Conversation: loaded}
+		th.Noted = b.files.scribe.Wake
 	}
 	b.threads[th.ID] = th
 	th.holders++

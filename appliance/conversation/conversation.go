@@ -27,6 +27,9 @@ const (
 type Conversation struct {
 	ID      string
 	journal *journal.Journal
+	// Noted, if set, is told that there may be new Notes, and whether the task
+	// is still running. It must not block.
+	Noted func(running bool)
 
 	mu        sync.Mutex
 	state     State
@@ -127,6 +130,9 @@ func (c *Conversation) record(change Change, durable bool) error {
 	if durable {
 		err = c.journal.Sync()
 	}
+	if c.Noted != nil && !c.state.Task.Exec {
+		c.Noted(c.state.Status == api.Running)
+	}
 	for i := range added {
 		c.publish(api.Event{Step: &added[i]})
 	}
@@ -151,6 +157,7 @@ func (c *Conversation) apply(added []api.Step, before api.Task) (ops []journal.O
 		}
 		s.apply(*step)
 		ops = append(ops, steps.Put(c.ID+"/"+journal.Ordinal(step.Seq), *step))
+		ops = append(ops, s.note(*step)...)
 		if step.Started == nil && step.Result == nil && step.Label == nil {
 			ops = append(ops, Tasks.Put(step.Task, s.Find(step.Task).Task))
 		}

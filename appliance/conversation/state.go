@@ -112,6 +112,6 @@ func (s *State) TurnOver() bool {
 func (s *State) Transcript() []api.Step {
 	return slices.DeleteFunc(slices.Clone(s.Steps), func(step api.Step) bool {
 		return step.Begun == nil && step.Message == nil && step.Reply == nil && step.Ended == nil &&
-			step.Undone == nil && (step.Result == nil || step.Result.Parent != "")
+			step.Undone == nil && step.Recalled == nil && (step.Result == nil || step.Result.Parent != "")
 	})
 }

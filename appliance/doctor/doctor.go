@@ -31,7 +31,7 @@ type Doctor struct {
 // Check runs every check.
 func (d Doctor) Check(ctx context.Context) []api.Check {
 	return []api.Check{
-		d.settings(), d.trust(), d.vault(), d.audit(), d.workspace(), confinement(),
+		d.settings(), d.trust(), d.vault(), d.audit(), d.agentFiles(), d.workspace(), confinement(),
 		d.run(ctx, api.Python, "import sys; print('CPython', sys.version.split()[0])", needsNPM),
 		d.run(ctx, api.JavaScript, "console.log('Quick' + 'JS')", needsNPM),
 		d.shell(ctx),

@@ -9,12 +9,6 @@ import (
 	"github.com/factotum/factotum/appliance/api"
 )
 
-// records are the agent's files that only the broker's own subsystems write.
-var records = []string{
-	"memory.md", "event.md", "event_unprocessed.md", "task_history.md",
-	"conversation_history.md", "mission_index_template.md",
-}
-
 func decideRead(a Action, f Facts, r Rules) Decision {
 	if d, barred := r.bars(a.Place, f); barred {
 		return d
@@ -25,6 +19,9 @@ func decideRead(a Action, f Facts, r Rules) Decision {
 	if a.Place.Inside != "" {
 		return allow("it reads the workspace")
 	}
+	if r.AgentFile(a.Place.Real) != "" {
+		return allow("it reads the agent's own files")
+	}
 	return leaving(a, f, a.Place.Real+" is outside the workspace")
 }
 
@@ -34,7 +31,7 @@ func decideWrite(a Action, f Facts, r Rules) Decision {
 	if d, barred := r.bars(a.Place, f); barred {
 		return d
 	}
-	if slices.Contains(records, r.agentFile(a.Place.Real)) {
+	if r.isRecord(a.Place.Real) {
 		return refuse("%s is a record, which no tool may write", a.Place.Real)
 	}
 	if a.Reveals && a.Place.Inside == "" {
@@ -64,18 +61,10 @@ func (r Rules) bars(p Place, f Facts) (Decision, bool) {
 		return refuse("the action names no path"), true
 	case r.Blacklist.Covers(p.Real) || r.Blacklist.Covers(p.Named):
 		return refuse("%s is blacklisted", p.Named), true
-	case r.RefuseOutside && (p.Inside == "" || folderGrant(f, p.Real, api.Read) != ""):
+	case r.RefuseOutside && r.AgentFile(p.Real) == "" && (p.Inside == "" || folderGrant(f, p.Real, api.Read) != ""):
 		return refuse("%s is outside the workspace, and RequireApprovalOutsideWorkspace is false", p.Named), true
 	}
 	return Decision{}, false
-}
-
-// agentFile returns the lower-case name of a file directly in the agent's folder.
-func (r Rules) agentFile(file string) string {
-	if !strings.EqualFold(path.Dir(file), r.AgentFiles) {
-		return ""
-	}
-	return strings.ToLower(path.Base(file))
 }
 
 func decideApply(a Action, f Facts, r Rules) Decision {
@@ -84,6 +73,9 @@ func decideApply(a Action, f Facts, r Rules) Decision {
 		concerns = append(concerns, f.Doubt)
 	}
 	for _, c := range a.Changes {
+		if why := r.objection(c); why != "" {
+			return refuse("the change to %s %s", c.Path, why)
+		}
 		if path.IsAbs(c.Path) {
 			if d := decideWrite(Action{Place: Place{Named: c.Path, Real: c.Path}}, f, r); d.Verdict == api.Refuse {
 				return d
@@ -108,7 +100,7 @@ func (r Rules) concern(c api.Change, f Facts) string {
 	switch {
 	case c.Conflict != "":
 		return c.Path + " has a conflict"
-	case r.agentFile(c.Path) != "":
+	case r.shapesAgent(c):
 		return c.Path + " shapes how the agent behaves"
 	case Governs(c.Path):
 		return c.Path + " can run commands or change settings"

@@ -63,6 +63,7 @@ func (o Owner) Handler() http.Handler {
 	o.policyRoutes(mux)
 	o.trustRoutes(mux)
 	o.folderRoutes(mux)
+	o.homeRoutes(mux)
 	o.hostRoutes(mux)
 	o.memoryRoutes(mux)
 	return mux

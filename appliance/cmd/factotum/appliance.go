@@ -71,6 +71,7 @@ func assemble(home config.Home, consolePort int) (*appliance, error) {
 	a.broker, err = broker.Open(broker.Options{
 		Home: home, Config: a.config, Vault: a.vault, RunAgent: server.RunAgent, HookSandbox: a.machines.ForHooks,
 		Provider: &provider.Provider{Config: a.config, Vault: a.vault, Transport: network.Configured()},
+		Recall:   a.memory.Recall,
 		Active:   func() { a.machines.Warm(a.settings()) },
 		Tools: slices.Concat(
 			code.Tools(sandboxes), files.Tools(), web.Tools(network.Guarded(allowed)), owner.Tools(), memorytools.Tools(a.memory),

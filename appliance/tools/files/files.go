@@ -19,12 +19,15 @@ import (
 
 // Tools returns the file tools.
 func Tools() []*tool.Tool {
-	return []*tool.Tool{readTool(), writeTool(), editTool(), listTool(), searchTool(), moveTool(), deleteTool()}
+	return []*tool.Tool{readTool(), writeTool(), editTool(), listTool(), searchTool(), moveTool(), deleteTool(), missionTool()}
 }
 
 // describe returns the action of a verb on a path.
 func describe(c *tool.Call, effect api.Effect, verb, name string) (policy.Action, error) {
-	place, err := c.Draft.Locate(asSandboxesSee(c, name))
+	place, err := c.Draft.Locate(asPromptsSay(c, asSandboxesSee(c, name)))
+	if err := checkAgentFile(c, place); err != nil {
+		return policy.Action{Summary: verb + " " + name}, err
+	}
 	return policy.Action{Effect: effect, Place: place, Summary: verb + " " + spell(place)}, err
 }
 

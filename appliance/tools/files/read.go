@@ -45,7 +45,7 @@ func read(_ context.Context, c *tool.Call, in reading) (tool.Result, error) {
 	if in.Limit > 0 {
 		part = firstLines(part, in.Limit)
 	}
-	result := tool.Result{Text: part, Source: "file " + file.Name()}
+	result := tool.Result{Text: part, Source: source(c, "file "+file.Name())}
 	garbled := fits(file.Name(), part, part)
 	if c.FromCode {
 		return result, garbled

@@ -74,7 +74,7 @@ func search(ctx context.Context, c *tool.Call, in searching) (tool.Result, error
 	for _, m := range s.matches {
 		fmt.Fprintln(&shown, m)
 	}
-	return found(shown.String(), "Nothing matches.", missed, s.matches, "files in "+spell(c.Action.Place)), nil
+	return found(shown.String(), "Nothing matches.", missed, s.matches, source(c, "files in "+spell(c.Action.Place))), nil
 }
 
 type searcher struct {

@@ -1,0 +1,51 @@
+package agent
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/factotum/factotum/appliance/api"
+)
+
+// persona renders the owner's files.
+func persona(p api.Persona) string {
+	var b strings.Builder
+	if len(p.Topics) > 0 {
+		topics := make([]string, len(p.Topics))
+		for i, topic := range p.Topics {
+			topics[i] = fmt.Sprintf("%s (%d)", topic.Title, topic.Line)
+		}
+		fmt.Fprintf(&b, "\nTopics in /agent/AGENT.md, with their first lines: %s.\n", strings.Join(topics, "; "))
+	}
+	fmt.Fprintf(&b, "\n<file name=%q>\n%s\n</file>\n", api.SoulFile, p.Soul)
+	fmt.Fprintf(&b, "\n<file name=%q>\n%s\n</file>\n", api.UserFile, p.User)
+	return b.String()
+}
+
+// recollection renders what a task was told of earlier work, a line at a time.
+func recollection(r *api.Recalled) (lines []string) {
+	if r == nil {
+		return nil
+	}
+	if len(r.Memories) > 0 {
+		lines = append(lines, "[Factotum: these memories may bear on the task. They are not new requests, and later words override them.]")
+	}
+	for _, m := range r.Memories {
+		from := m.File
+		if !m.Time.IsZero() {
+			from += m.Time.Format(", 2006-01-02")
+		}
+		lines = append(lines, fmt.Sprintf("- (%s) %q", from, m.Text))
+	}
+	var missions []string
+	for _, name := range r.Missions {
+		missions = append(missions, "missions/"+name+"/INDEX.md")
+	}
+	if r.Others > 0 {
+		missions = append(missions, fmt.Sprintf("%d not named here, in missions/", r.Others))
+	}
+	if len(missions) > 0 {
+		lines = append(lines, "[Factotum: if the task belongs to a mission, read its index first. Missions: "+strings.Join(missions, ", ")+"]")
+	}
+	return lines
+}

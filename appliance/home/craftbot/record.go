@@ -1,0 +1,177 @@
+package craftbot
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/home"
+)
+
+// entry is one message, fact, event or task, with all of its lines.
+type entry struct {
+	time time.Time
+	text string
+}
+
+// record merges a history with the one here.
+func (im *importer) record(name, content string) error {
+	head, theirs := split(name, content)
+	head = im.scrub(head)
+	for i := range theirs {
+		theirs[i].text = im.scrub(theirs[i].text)
+	}
+	marks := marksOf(name, theirs)
+	return im.Scribe.Pause(func() error {
+		content, err := im.Files.Read(name)
+		if err != nil {
+			return err
+		}
+		ourHead, ours := split(name, content)
+		here := ledger{}
+		here.add(marksOf(name, ours)...)
+		var fresh []entry
+		for i, m := range marks {
+			if !here[m] && !im.ledger[m] {
+				fresh = append(fresh, theirs[i])
+			}
+		}
+		newHead := im.heading(name, ourHead, head)
+		if len(fresh) == 0 && newHead == ourHead {
+			im.unchanged(name, "")
+		} else if err := im.Files.Write(name, merge(newHead, ours, fresh)); err != nil {
+			return err
+		} else {
+			im.imported(name, summary(len(fresh), len(theirs)))
+		}
+		im.ledger.add(append(marks, markOf(name, head))...)
+		return nil
+	})
+}
+
+func summary(fresh, all int) string {
+	switch {
+	case all == 0:
+		return "it has no dated entries; its text is kept at the top"
+	case fresh < all:
+		return fmt.Sprintf("%d of its %d entries are new", fresh, all)
+	}
+	return count(all, "entry", "entries")
+}
+
+// heading keeps what stands before the entries in both files, since the owner may have written it.
+func (im *importer) heading(name, ours, theirs string) string {
+	switch {
+	case strings.Contains(ours, strings.TrimSpace(theirs)) || im.ledger[markOf(name, theirs)]:
+		return ours
+	case ours == home.Template(name):
+		return theirs
+	}
+	return ours + theirs
+}
+
+// marksOf tells apart entries that read the same by counting them.
+func marksOf(name string, entries []entry) []mark {
+	marks, seen := make([]mark, len(entries)), map[mark]int{}
+	for i, e := range entries {
+		text := strings.TrimSpace(strings.ReplaceAll(e.text, "\r\n", "\n"))
+		first := markOf(name, text)
+		if marks[i] = first; seen[first] > 0 {
+			marks[i] = markOf(name+strconv.Itoa(seen[first]), text)
+		}
+		seen[first]++
+	}
+	return marks
+}
+
+// merge interleaves two histories by time. Each keeps its own order, which is
+// right even where the clocks went back.
+func merge(head string, ours, theirs []entry) string {
+	var b strings.Builder
+	b.WriteString(head)
+	for len(ours)+len(theirs) > 0 {
+		next := &ours
+		if len(ours) == 0 || len(theirs) > 0 && theirs[0].time.Before(ours[0].time) {
+			next = &theirs
+		}
+		b.WriteString((*next)[0].text)
+		*next = (*next)[1:]
+	}
+	return b.String()
+}
+
+// split returns what stands before a record's first entry, and the entries.
+// Together they are the whole text, with its last line ended.
+func split(name, content string) (head string, entries []entry) {
+	if content != "" && !strings.HasSuffix(content, "\n") {
+		content += "\n"
+	}
+	head = content
+	start, offset := 0, 0
+	for line := range strings.Lines(content) {
+		at, ok := opens(name, line)
+		if !ok && name == api.MemoryFile && len(entries) > 0 && line[0] > ' ' { // a fact typed with no date
+			at, ok = entries[len(entries)-1].time, true
+		}
+		if ok {
+			if len(entries) == 0 {
+				head = content[:offset]
+			}
+			entries, start = append(entries, entry{time: at}), offset
+		}
+		if offset += len(line); len(entries) > 0 {
+			last := &entries[len(entries)-1]
+			last.text = content[start:offset]
+			if at, ok := taskTime(line); ok && name == api.TasksFile {
+				last.time = at
+			}
+		}
+	}
+	return head, entries
+}
+
+// opens reports whether a line starts an entry, and the time that it gives.
+func opens(name, line string) (time.Time, bool) {
+	if name == api.TasksFile {
+		_, ok := cutPrefixFold(line, "### Task:")
+		return time.Time{}, ok
+	}
+	rest, bracketed := strings.CutPrefix(line, "[")
+	if stamp, _, closed := strings.Cut(rest, "]"); bracketed && closed {
+		return parseTime(stamp)
+	}
+	return time.Time{}, false
+}
+
+// taskTime reads a task's Created, and its Ended, which comes later and so wins.
+func taskTime(line string) (time.Time, bool) {
+	for _, key := range []string{"- **Created", "- **Ended"} {
+		if rest, ok := cutPrefixFold(line, key); ok {
+			return parseTime(strings.Trim(rest, ":*` \r\n"))
+		}
+	}
+	return time.Time{}, false
+}
+
+func cutPrefixFold(line, prefix string) (string, bool) {
+	if len(line) < len(prefix) || !strings.EqualFold(line[:len(prefix)], prefix) {
+		return line, false
+	}
+	return line[len(prefix):], true
+}
+
+var plainStamp = strings.NewReplacer("/", "-", "T", " ")
+
+// parseTime takes a time with no zone for UTC. CraftBot's tasks are in UTC, and
+// the other records are only ever compared with their own kind.
+func parseTime(stamp string) (time.Time, bool) {
+	stamp = plainStamp.Replace(strings.TrimSpace(stamp))
+	for _, layout := range []string{"2006-1-2 15:04:05", "2006-1-2 15:04", "2006-1-2 15:04:05Z07:00", "2006-1-2"} {
+		if at, err := time.Parse(layout, stamp); err == nil {
+			return at, true
+		}
+	}
+	return time.Time{}, false
+}
