@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,16 +67,20 @@ func recall(folder string, questions []question) (sum float64, err error) {
 	defer os.RemoveAll(dir)
 	h := &home{Home: config.Home(dir)}
 	defer h.factotum("stop").Run() //nolint:errcheck // an idle broker exits by itself
-	history, err := os.ReadFile(filepath.Join(folder, "agent_file_system", historyFile))
-	if err := errors.Join(err, write(filepath.Join(h.AgentFiles(), historyFile), history)); err != nil {
+	inUTC := func(args ...string) *exec.Cmd {
+		cmd := h.factotum(args...)
+		cmd.Env = append(cmd.Env, "TZ=UTC")
+		return cmd
+	}
+	if err := expect("", inUTC("import", "craftbot", folder)); err != nil {
 		return 0, err
 	}
 	var queries strings.Builder
 	for _, q := range questions {
 		fmt.Fprintln(&queries, strings.Join(strings.Fields(q.Question), " "))
 	}
-	search := h.factotum("memory", "search", "--json", "-k", "10")
-	search.Env, search.Stdin, search.Stderr = append(search.Env, "TZ=UTC"), strings.NewReader(queries.String()), os.Stderr
+	search := inUTC("memory", "search", "--json", "-k", "10")
+	search.Stdin, search.Stderr = strings.NewReader(queries.String()), os.Stderr
 	output, err := search.Output()
 	if err != nil {
 		return 0, err

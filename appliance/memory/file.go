@@ -49,7 +49,7 @@ type view struct {
 	info    fs.FileInfo // nil if there is no file
 	effort  effort
 	pieces  []piece
-	decoded string // the text of a file in UTF-16, which cannot be read in place
+	decoded string // the text of a file in UTF-16 or with CR line ends, which cannot be read in place
 	problem error
 }
 
@@ -163,13 +163,19 @@ func nextPiece(format entry.Format, content *io.SectionReader, offset int64) int
 // content returns the file's text in UTF-8, and where it starts.
 func (v *view) content(opened *os.File) (_ *io.SectionReader, start int64, err error) {
 	raw := io.NewSectionReader(opened, 0, v.info.Size())
-	var head [3]byte
+	var head [1024]byte
 	n, _ := raw.ReadAt(head[:], 0) // as in nextPiece
-	_, form, _ := text.Decode(head[:n])
-	if len(form.Mark) != 2 {
+	beginning, form, _ := text.Decode(head[:n])
+	// A lone CR ends lines if it ends the title, or if nothing else does. Otherwise it must not begin an entry.
+	first, _, _ := strings.Cut(beginning, "\n")
+	endsInCR := strings.Contains(strings.TrimRight(first, "\r"), "\r") && (first == beginning || strings.HasPrefix(first, "#"))
+	if utf16 := len(form.Mark) == 2; !utf16 && !endsInCR {
 		return raw, int64(len(form.Mark)), nil
 	}
 	data, err := statefile.Read(v.path, largestPiece)
 	v.decoded, _, _ = text.Decode(data)
+	if endsInCR {
+		v.decoded = strings.ReplaceAll(v.decoded, "\r", "\n")
+	}
 	return io.NewSectionReader(strings.NewReader(v.decoded), 0, int64(len(v.decoded))), 0, err
 }

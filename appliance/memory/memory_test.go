@@ -97,6 +97,17 @@ func TestContextSpeakersAndDatesRank(t *testing.T) {
 	f.findsFirst("2025-02-10", "Ada: went hiking")
 }
 
+func TestALoneCREndsLinesOnlyInAFileThatIsSavedSo(t *testing.T) {
+	f := newFixture(t)
+	turns := strings.ReplaceAll(turn(0, "agent", "oboe")+turn(1, "user", "tuba"), "\n", "\r")
+	f.write(conversationFile, "# History\r"+turns)
+	f.findsFirst("tuba", "tuba")
+	f.write(conversationFile, "# History\n"+turns)
+	if found := f.find("tuba"); len(found) != 1 || found[0].Trusted {
+		t.Errorf("found %+v", found)
+	}
+}
+
 func TestAnEditedIndexEqualsAFreshOne(t *testing.T) {
 	f, turns := newFixture(t), longHistory()
 	f.must(flag.Set("rapid.seed", "1"))

@@ -87,6 +87,10 @@ func (q *query) rank(views []*view, most int, offer func(r *ranker, h hit, to *b
 // add scores a term by BM25, counting a share of its occurrences in the turns around each item.
 func (r *ranker) add(s *segment, t term) {
 	r.touched, r.active = r.touched[:0], r.active[:0]
+	reach := 2
+	if slices.Contains(r.speakers, t.id) {
+		reach = 0 // a speaker's name is around every turn
+	}
 	s.occurrences(t.id, func(at int, times float32) {
 		it := &s.Items[at]
 		r.items[at].matched++
@@ -99,12 +103,12 @@ func (r *ranker) add(s *segment, t term) {
 		if it.Traits&asks != 0 {
 			shares[3] = answerWeight
 		}
-		for i, share := range shares {
-			if near := at + i - 2; near >= 0 && near < len(s.Items) && s.Items[near].Sitting == it.Sitting {
+		for near := max(at-reach, 0); near <= min(at+reach, len(s.Items)-1); near++ {
+			if s.Items[near].Sitting == it.Sitting {
 				if r.items[near].pending == 0 {
 					r.touched = append(r.touched, near)
 				}
-				r.items[near].pending += share * times
+				r.items[near].pending += shares[near-at+2] * times
 			}
 		}
 	})
@@ -131,10 +135,14 @@ func offerInContext(r *ranker, h hit, to *best) {
 		if end = first; r.sittings[n].score == 0 && timely == 0 {
 			continue
 		}
-		shared, bestMatch := sittingWeight*r.sittings[n].score+dateWeight*timely, float32(0)
+		shared, boost := sittingWeight*r.sittings[n].score+dateWeight*timely, 1+dateWeight*timely
+		if needed := to.floor/boost/r.bestPrior() - shared; !slices.ContainsFunc(items, func(t tally) bool { return t.score >= needed }) {
+			continue
+		}
+		bestMatch := float32(0)
 		for i := range items {
 			if t := &items[i]; t.score > 0 || timely > 0 {
-				t.score = (t.score + shared) * (1 + dateWeight*timely) * r.prior(s, first+i)
+				t.score = (t.score + shared) * boost * r.prior(s, first+i)
 				if t.matched > 0 {
 					bestMatch = max(bestMatch, t.score)
 				}
@@ -151,14 +159,18 @@ func offerInContext(r *ranker, h hit, to *best) {
 	}
 }
 
+func (r *ranker) bestPrior() float32 {
+	if r.asksWhen {
+		return timeBoost * whenBoost
+	}
+	return timeBoost
+}
+
 // prior says how likely an item is to tell something, whatever its words match.
 func (r *ranker) prior(s *segment, at int) float32 {
 	it, p := &s.Items[at], float32(1)
 	if it.Traits&words.Temporal != 0 {
-		p *= timeBoost
-		if r.asksWhen {
-			p *= whenBoost
-		}
+		p = r.bestPrior()
 	}
 	if it.Speaker != 0 && len(r.speakers) > 0 && !slices.Contains(r.speakers, s.Speakers[it.Speaker]) {
 		p *= otherSpeaker

@@ -47,6 +47,7 @@ func (x *Index) follow() {
 			if !slices.ContainsFunc(x.own, func(f *file) bool { return f.path == change.Name }) {
 				continue
 			}
+			due = nil // a file that is being saved is empty for a moment
 		case <-losses:
 		case <-x.behind:
 		}

@@ -28,7 +28,9 @@ func cutClock(text string) (clock time.Time, rest string, ok bool) {
 	read := 0
 	for i, separators := range [...]string{"", "-/", "-/", " Tt", ":", ":"} {
 		digits, most := text, 4
-		if i > 0 {
+		if after, found := strings.CutPrefix(text, "\u00a0"); found && i == 3 {
+			digits, most = after, 2
+		} else if i > 0 {
 			if text == "" || strings.IndexByte(separators, text[0]) < 0 {
 				break
 			}

@@ -187,7 +187,7 @@ func task(raw string) Entry {
 
 // cutLabel takes "[label]:" off the front of a text, and returns it in lower case.
 func cutLabel(text string) (label, rest string) {
-	text = strings.TrimLeft(text, " \t")
+	text = strings.TrimLeft(text, " \t\u00a0")
 	end := strings.IndexAny(text, "]\n")
 	if !strings.HasPrefix(text, "[") || end < 0 || text[end] != ']' {
 		return "", text

@@ -56,8 +56,9 @@ of two lines -->
 		"tasks": {Tasks, "# Tasks\n### Task: A\n- **Created:** `2026-04-02 09:15`\n## Part\n```\n### task: B\n- **created**: 2026-04-02T12:00:00+02:00\n", []string{
 			"2026-04-02 09:15:00|false|### Task: A\n- **Created:** `2026-04-02 09:15`\n## Part\n```", "2026-04-02 10:00:00|false|### task: B\n- **created**: 2026-04-02T12:00:00+02:00",
 		}},
-		"sections": {Approved, "Intro\n# Title\n\n## Shell\n```\n# no heading\n```\n## Empty\n<!-- fill in -->\n", []string{"-|true|Intro", "-|true|## Shell\n```\n# no heading\n```"}},
-		"notes":    {Notes, "## Goal\nWin\n", []string{"-|false|## Goal\nWin"}},
+		"sections":        {Approved, "Intro\n# Title\n\n## Shell\n```\n# no heading\n```\n## Empty\n<!-- fill in -->\n", []string{"-|true|Intro", "-|true|## Shell\n```\n# no heading\n```"}},
+		"no-break spaces": {Conversation, "[2026/04/02\u00a011:15]\u00a0[user]:\u00a0hi", []string{"2026-04-02 11:15:00|true|hi"}},
+		"notes":           {Notes, "## Goal\nWin\n", []string{"-|false|## Goal\nWin"}},
 	} {
 		for _, text := range []string{c.text, strings.ReplaceAll(c.text, "\n", "\r\n")} {
 			if got := summary(c.format, text); !slices.Equal(got, c.want) {
