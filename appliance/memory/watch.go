@@ -2,6 +2,7 @@ package memory
 
 import (
 	"log"
+	"os"
 	"slices"
 	"time"
 
@@ -41,13 +42,13 @@ func (x *Index) follow() {
 			return
 		case <-due:
 			due = nil
-			x.views(x.open, x.own, thorough)
+			x.views(x.open, slices.DeleteFunc(slices.Clone(x.own), (*file).empty), thorough)
 			continue
 		case change := <-changes:
 			if !slices.ContainsFunc(x.own, func(f *file) bool { return f.path == change.Name }) {
 				continue
 			}
-			due = nil // a file that is being saved is empty for a moment
+			due = nil // wait for the end of the writing
 		case <-losses:
 		case <-x.behind:
 		}
@@ -55,4 +56,10 @@ func (x *Index) follow() {
 			due = time.After(settling)
 		}
 	}
+}
+
+// empty is what a file may be while an editor saves it, which is no reason to drop its index.
+func (f *file) empty() bool {
+	info, err := os.Lstat(f.path)
+	return err == nil && info.Size() == 0
 }
