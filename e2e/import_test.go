@@ -31,11 +31,11 @@ func (h *home) importFrom(dir string) api.Import {
 }
 
 func recurringTasks(ids ...string) string {
-	text := "# Plans\n<!-- PROACTIVE_TASKS_START -->\n"
+	var tasks strings.Builder
 	for _, id := range ids {
-		text += "### [WEEKLY] Do " + id + "\n```yaml\nid: " + id + "\nfrequency: weekly\n```\n\n"
+		fmt.Fprintf(&tasks, "### [WEEKLY] Do %s\n```yaml\nid: %[1]s\nfrequency: weekly\n```\n\n", id)
 	}
-	return text + "<!-- PROACTIVE_TASKS_END -->\n"
+	return "# Plans\n<!-- PROACTIVE_TASKS_START -->\n" + tasks.String() + "<!-- PROACTIVE_TASKS_END -->\n"
 }
 
 func TestImportBringsWhatItCanAndSaysWhatItCannot(t *testing.T) {
@@ -44,7 +44,7 @@ func TestImportBringsWhatItCanAndSaysWhatItCannot(t *testing.T) {
 	dir := craftBot(t, map[string]string{
 		"soul.md": "Be merry.\n", "USER.md": "Theirs.\n", "AGENT.md": strings.Repeat("x", 1<<20+1), "PROACTIVE.md": recurringTasks("plants", "bills"),
 		"MEMORY.md":                   "[2026-04-02 09:15:00] [preference] Prefers mornings {entities: Calendar}\n",
-		"CONVERSATION_HISTORY.md":     "[2026/04/02 11:15:00] [user]: my keys are " + key + " and " + foreign + "\n",
+		"CONVERSATION_HISTORY.md":     "[2026/04/02 11:15:00] [user]: my keys are " + key + " and " + foreign + " -----BEGIN PRIVATE KEY\n[2026/04/02 11:16] [agent]: no\n",
 		"workspace/report.md":         "report",
 		"workspace/mine.md":           "theirs",
 		"workspace/missions/a/END.md": "deep",
@@ -72,6 +72,7 @@ func TestImportBringsWhatItCanAndSaysWhatItCannot(t *testing.T) {
 		h.holds(name, want)
 	}
 	contains(t, h.agentFile("MEMORY.md"), "[preference] Prefers mornings {entities: Calendar}\n")
+	contains(t, h.agentFile("CONVERSATION_HISTORY.md"), "[key removed]\n[2026/04/02 11:16] [agent]: no\n")
 	h.do("memory", "search", "mornings").exits(0).says("Prefers mornings")
 
 	// What the owner then changes or removes stays so.

@@ -19,9 +19,12 @@ type entry struct {
 // record merges a history with the one here.
 func (im *importer) record(name, content string) error {
 	head, theirs := split(name, content)
-	head = im.scrub(head)
+	// The ledger knows entries as they came, since the keys to remove change.
+	head, came := ended(im.scrub(head)), marksOf(name, theirs)
 	for i := range theirs {
-		theirs[i].text = im.scrub(theirs[i].text)
+		if !im.ledger[came[i]] {
+			theirs[i].text = ended(im.scrub(theirs[i].text))
+		}
 	}
 	marks := marksOf(name, theirs)
 	return im.Scribe.Pause(func() error {
@@ -34,7 +37,7 @@ func (im *importer) record(name, content string) error {
 		here.add(marksOf(name, ours)...)
 		var fresh []entry
 		for i, m := range marks {
-			if !here[m] && !im.ledger[m] {
+			if !here[m] && !im.ledger[came[i]] {
 				fresh = append(fresh, theirs[i])
 			}
 		}
@@ -46,7 +49,7 @@ func (im *importer) record(name, content string) error {
 		} else {
 			im.imported(name, summary(len(fresh), len(theirs)))
 		}
-		im.ledger.add(append(marks, markOf(name, head))...)
+		im.ledger.add(append(came, markOf(name, head))...)
 		return nil
 	})
 }
@@ -105,9 +108,7 @@ func merge(head string, ours, theirs []entry) string {
 // split returns what stands before a record's first entry, and the entries.
 // Together they are the whole text, with its last line ended.
 func split(name, content string) (head string, entries []entry) {
-	if content != "" && !strings.HasSuffix(content, "\n") {
-		content += "\n"
-	}
+	content = ended(content)
 	head = content
 	start, offset := 0, 0
 	for line := range strings.Lines(content) {
@@ -130,6 +131,13 @@ func split(name, content string) (head string, entries []entry) {
 		}
 	}
 	return head, entries
+}
+
+func ended(text string) string {
+	if text == "" || strings.HasSuffix(text, "\n") {
+		return text
+	}
+	return text + "\n"
 }
 
 // opens reports whether a line starts an entry, and the time that it gives.
@@ -162,7 +170,7 @@ func cutPrefixFold(line, prefix string) (string, bool) {
 	return line[len(prefix):], true
 }
 
-var plainStamp = strings.NewReplacer("/", "-", "T", " ")
+var plainStamp = strings.NewReplacer("/", "-", "T", " ", "\u00a0", " ")
 
 // parseTime takes a time with no zone for UTC. CraftBot's tasks are in UTC, and
 // the other records are only ever compared with their own kind.
