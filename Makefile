@@ -48,7 +48,7 @@ test-llama:
 	go test -tags llama -run Llama ./e2e
 
 bench: build
-	.ci/packages $(CONTAINERS) bubblewrap curl python3
+	.ci/packages $(CONTAINERS) bubblewrap curl python3 sqlite3
 	$(AS_ROOT) go run ./bench $(BENCH)
 
 $(GOLANGCI):

@@ -164,7 +164,7 @@ echo 1 >locked/a; chmod 555 locked; echo 2 >tool; chmod 4755 tool; cp -r locked 
 		use("read_file", args{"path": "/tmp/odd/pipe"}),
 		use("write_file", args{"path": "/tmp/odd/socket", "content": "x"}),
 		use("search_files", args{"path": "/tmp/odd", "query": "2"}),
-		use("run_python", args{"code": `import glob, os; os.rename(glob.glob("tmp/*/odd")[0], "odd"); open("odd/pipe")`}),
+		use("run_python", args{"code": `import os; os.rename(tools.list_files(path="/tmp", pattern="odd")[0]["path"], "odd"); open("odd/pipe")`}),
 		say("Done."),
 	))
 	task := h.run("Leave things about").ends(api.Waiting)

@@ -12,7 +12,7 @@ var toolNames = map[string][]string{
 	"run_python": nil, "run_javascript": nil, "run_wasm": nil, "run_shell": {"Exec", "Bash", "Shell"},
 	"read_process": nil, "type_process": {"WriteStdin"}, "stop_process": nil,
 	"read_file": {"ReadFile"}, "write_file": {"WriteFile", "Write"}, "edit_file": {"EditFile", "Edit"},
-	"list_files": {"FindFiles"}, "search_files": {"GrepFiles"}, "move_file": nil, "delete_file": nil,
+	"list_files": {"FindFiles"}, "search_files": {"GrepFiles"}, "move_file": nil, "delete_file": nil, "start_mission": nil,
 	"web_fetch": {"WebFetch"}, "web_search": {"WebSearch"}, "http_request": nil, "memory_search": nil,
 	"ask_owner": {"RequestUserInput"}, "update_plan": {"TodoWrite"}, "find_tools": {"SearchTools"},
 	"language_server": {"LSP"}, "run_on_host": nil,
