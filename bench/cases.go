@@ -48,10 +48,11 @@ func comparisons(homes *homes, wanted *regexp.Regexp) ([]comparison, error) {
 		if err := errors.Join(write(filepath.Join(shop.Workspace(), "sales.csv"), file), write(filepath.Join(native, "sales.csv"), file)); err != nil {
 			return nil, err
 		}
-		rows = append(rows, comparison{
-			name: fmt.Sprintf("The sales report, %d,000 rows, to its review", orders/1000), peerName: "python3",
-			ours: shop.exec(api.Python, sales.Script, "Totalled"), peer: command("Totalled", native, *python, "-c", sales.Script),
-		})
+		name, peer := fmt.Sprintf("The sales report, %d,000 rows, in ", orders/1000), command("Totalled", native, *python, "-c", sales.Script)
+		rows = append(rows,
+			comparison{name + "WebAssembly", "python3", shop.exec(api.Python, sales.Script, "Totalled"), peer, 0},
+			comparison{name + "a container", "python3", afterRest(shop.exec(api.Shell, "python3 - <<'END'\n"+sales.Script+"END", "Totalled")), peer, 0},
+		)
 	}
 	return rows, nil
 }
