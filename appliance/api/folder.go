@@ -27,9 +27,12 @@ func (g Grant) Folder() (Folder, bool) {
 }
 
 // Holds reports whether an absolute path is the folder, or lies below it.
-func (f Folder) Holds(abs string) bool {
-	rest, ok := strings.CutPrefix(abs, f.Path)
-	return ok && (rest == "" || rest[0] == '/')
+func (f Folder) Holds(abs string) bool { return Within(abs, f.Path) }
+
+// Within reports whether a clean path is a folder, or lies below it.
+func Within(name, folder string) bool {
+	rest, ok := strings.CutPrefix(name, folder)
+	return ok && (rest == "" || rest[0] == '/' || folder == "/")
 }
 
 // Folders lists the granted folders, oldest first.

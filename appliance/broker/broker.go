@@ -152,3 +152,6 @@ func (b *Broker) briefs(texts []string) []string {
 	}
 	return texts
 }
+
+// WithoutKeys removes from a text both the vault's keys and whatever has the shape of one.
+func (b *Broker) WithoutKeys(text string) string { return b.vault.ScrubPasted(text) }

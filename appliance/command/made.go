@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/policy/shell"
 	"github.com/factotum/factotum/appliance/workspace"
 )
@@ -59,7 +60,7 @@ func (m *maker) owns(w shell.Word) bool {
 }
 
 func (m *maker) arrives(at string) bool {
-	return slices.ContainsFunc(m.arrivals, func(arrival string) bool { return within(at, arrival) || within(arrival, at) })
+	return slices.ContainsFunc(m.arrivals, func(arrival string) bool { return api.Within(at, arrival) || api.Within(arrival, at) })
 }
 
 // inDraft returns the draft's name for a path, if the task may have made anything there.

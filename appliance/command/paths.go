@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/policy"
 	"github.com/factotum/factotum/appliance/policy/shell"
 	"github.com/factotum/factotum/sandbox/container/runner"
@@ -19,13 +20,8 @@ var (
 	harmless = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd"}
 )
 
-func within(name, folder string) bool {
-	rest, ok := strings.CutPrefix(name, folder)
-	return ok && (rest == "" || rest[0] == '/')
-}
-
 func withinAny(name string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return within(name, folder) })
+	return slices.ContainsFunc(folders, func(folder string) bool { return api.Within(name, folder) })
 }
 
 // guest returns the absolute path that a name has in a container.
@@ -60,11 +56,11 @@ func (v view) mention(all []policy.Mention, w shell.Word) []policy.Mention {
 		all = v.locate(all, m, inScratch)
 	}
 	switch {
-	case within(at, guestHome):
+	case api.Within(at, guestHome):
 		name = ownerHome() + at[len(guestHome):]
-	case within(at, guestTemp):
+	case api.Within(at, guestTemp):
 		m.Own = true
-	case !path.IsAbs(name) && !within(at, guestRoot):
+	case !path.IsAbs(name) && !api.Within(at, guestRoot):
 		all = v.locate(all, m, at)
 	}
 	return v.locate(all, m, name)
@@ -73,9 +69,9 @@ func (v view) mention(all []policy.Mention, w shell.Word) []policy.Mention {
 // scratch returns the draft's name for a path in /tmp or the home folder.
 func (v view) scratch(at string) (string, bool) {
 	switch {
-	case within(at, guestTemp):
+	case api.Within(at, guestTemp):
 		return v.draft.Scratch() + at[len(guestTemp):], true
-	case within(at, guestHome):
+	case api.Within(at, guestHome):
 		return v.draft.Scratch() + "/" + runner.HomeFolder + at[len(guestHome):], true
 	}
 	return "", false

@@ -5,8 +5,8 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
+	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/config"
 	"github.com/factotum/factotum/appliance/tool"
 	"github.com/factotum/factotum/appliance/workspace/mount"
@@ -28,7 +28,7 @@ func (h Host) For(c *tool.Call) sandbox.Sandbox {
 	hidden := append(slices.Clone(c.Config.Barred), fmt.Sprint("/run/user/", os.Getuid()), os.Getenv("XDG_RUNTIME_DIR"),
 		"/run/containerd", "/run/docker.sock", os.Getenv("CONTAINERD_ADDRESS"))
 	hidden = slices.DeleteFunc(hidden, func(name string) bool {
-		return slices.Contains([]string{"", "/proc", "/sys", "/dev"}, name) || strings.HasPrefix(workspace+"/", name+"/")
+		return slices.Contains([]string{"", "/proc", "/sys", "/dev"}, name) || api.Within(workspace, name)
 	})
 	readOnly := []string{string(h.Home)}
 	if binary, err := os.Executable(); err == nil {

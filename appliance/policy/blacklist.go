@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/factotum/factotum/appliance/api"
 )
 
 // Blacklist is the set of paths that nothing may read or write. It ignores
@@ -27,14 +29,14 @@ func NewBlacklist(workspace string, paths []string) Blacklist {
 // Covers reports whether a clean, absolute path is barred.
 func (b Blacklist) Covers(file string) bool {
 	file = strings.ToLower(file)
-	return b.lists(file) || !within(file, b.workspace) && holdsSecrets(file)
+	return b.lists(file) || !api.Within(file, b.workspace) && holdsSecrets(file)
 }
 
 // lists reports whether a lower-case path is barred by one of the given paths.
 func (b Blacklist) lists(file string) bool {
-	inside := within(file, b.workspace)
+	inside := api.Within(file, b.workspace)
 	for _, barred := range b.paths {
-		if within(file, barred) && (!inside || within(barred, b.workspace)) {
+		if api.Within(file, barred) && (!inside || api.Within(barred, b.workspace)) {
 			return true
 		}
 	}
@@ -45,7 +47,7 @@ func (b Blacklist) lists(file string) bool {
 func (b Blacklist) bars(m Mention) bool {
 	named := strings.ToLower(m.Named)
 	if m.Pattern && slices.ContainsFunc(b.paths, func(barred string) bool {
-		return aims(named, barred) && (!within(named, b.workspace) || within(barred, b.workspace))
+		return aims(named, barred) && (!api.Within(named, b.workspace) || api.Within(barred, b.workspace))
 	}) {
 		return true
 	}
@@ -82,9 +84,4 @@ func holdsSecrets(file string) bool {
 			return name == ".env" || strings.HasPrefix(name, ".env.") && !slices.Contains(envTemplates, path.Ext(name)) || name == ".credentials" ||
 				name == ".ssh" || name == ".gnupg" || strings.HasSuffix(name, ".kdbx")
 		})
-}
-
-func within(file, folder string) bool {
-	rest, ok := strings.CutPrefix(file, folder)
-	return ok && (rest == "" || rest[0] == '/' || folder == "/")
 }

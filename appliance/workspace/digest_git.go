@@ -41,18 +41,18 @@ func (g *digest) foldRepository(root string, steps []step) {
 	for _, s := range steps {
 		_, name, _ := inGit(s.key)
 		switch _, open := g.open[s.key]; {
-		case within(name, "hooks"):
+		case api.Within(name, "hooks"):
 			hooks = append(hooks, s)
 		case !open || s.either().IsLink():
 		case s.either().IsDir():
 			if s.kind() != api.Modified {
 				stored = append(stored, s)
 			}
-		case name == repository.Head || name == "packed-refs" || within(name, "refs"):
+		case name == repository.Head || name == "packed-refs" || api.Within(name, "refs"):
 			refs = append(refs, s)
-		case within(name, "objects") && s.kind() == api.Modified && !within(name, "objects/info"): // git never does that
+		case api.Within(name, "objects") && s.kind() == api.Modified && !api.Within(name, "objects/info"): // git never does that
 		case storage().MatchString(name) || fresh && (name == "info/exclude" || name == "shallow"):
-			stored, loses = append(stored, s), loses || s.deleted() && within(name, "objects")
+			stored, loses = append(stored, s), loses || s.deleted() && api.Within(name, "objects")
 		}
 	}
 	if (len(refs) > 0 || slices.ContainsFunc(steps, isContestedRef)) && g.tellRefs(root, steps) {
@@ -89,7 +89,7 @@ func (g *digest) tellUntracked(root string) {
 
 func isContestedRef(s step) bool {
 	_, name, _ := inGit(s.key)
-	return s.conflict != "" && within(name, "refs")
+	return s.conflict != "" && api.Within(name, "refs")
 }
 
 func byKey(a, b step) int { return strings.Compare(a.key, b.key) }
@@ -116,7 +116,7 @@ func (g *digest) tellRefs(root string, steps []step) bool {
 		if s.conflict == "" || old[name] == "" {
 			continue
 		}
-		if _, beside, _ := inGit(s.target); within(beside, "refs") {
+		if _, beside, _ := inGit(s.target); api.Within(beside, "refs") {
 			refs[beside] = refs[name]
 		}
 		refs[name] = old[name] // the owner's version stays

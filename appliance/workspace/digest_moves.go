@@ -107,7 +107,7 @@ func (g *digest) moveFolder(from, to step) {
 	o := origin{step: from}
 	first, _ := slices.BinarySearchFunc(g.steps, from.key+"/", func(s step, key string) int { return strings.Compare(s.key, key) })
 	for _, s := range g.steps[first:] {
-		if !within(s.key, from.key) {
+		if !api.Within(s.key, from.key) {
 			break
 		}
 		a, b := g.open[s.key], g.open[to.key+s.key[len(from.key):]]

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/workspace/nolink"
 	"github.com/factotum/factotum/appliance/workspace/swap"
 	"github.com/factotum/factotum/sandbox"
@@ -54,7 +55,7 @@ func (d *Draft) own(key string) string {
 	return join(d.dir+"/"+insideLayer, key)
 }
 
-func (d *Draft) inScratch(key string) bool { return within(key, d.scratch) }
+func (d *Draft) inScratch(key string) bool { return api.Within(key, d.scratch) }
 
 // fixed reports whether a key is a folder that is always there.
 func (d *Draft) fixed(key string) bool {
@@ -69,7 +70,7 @@ func (d *Draft) hidden(key string) bool {
 		return true
 	}
 	abs := d.w.abs(key)
-	return strings.HasPrefix(path.Base(key), swap.Prefix) || within(abs, d.w.state) || d.w.blacklisted(abs)
+	return strings.HasPrefix(path.Base(key), swap.Prefix) || api.Within(abs, d.w.state) || d.w.blacklisted(abs)
 }
 
 // begin makes the draft's folders, ahead of its first write.

@@ -56,7 +56,7 @@ func (f *fixture) options() Options {
 	return Options{
 		Root: f.root, State: f.state, Quota: func() int64 { return f.quota },
 		Hidden: func(abs string) bool {
-			return slices.ContainsFunc(f.blacklist, func(name string) bool { return within(abs, f.path(name)) })
+			return slices.ContainsFunc(f.blacklist, func(name string) bool { return api.Within(abs, f.path(name)) })
 		},
 	}
 }

@@ -49,12 +49,12 @@ func (w *Workspace) inView(key string) string {
 
 // virtual reports whether a key is FoldersName or a name in it, and so on no disk.
 func (w *Workspace) virtual(key string) bool {
-	return within(key, FoldersName) && len(w.folders()) > 0
+	return api.Within(key, FoldersName) && len(w.folders()) > 0
 }
 
 // through returns the key of the granted folder that a key names, or else that key.
 func (w *Workspace) through(key string) string {
-	if within(key, FoldersName) {
+	if api.Within(key, FoldersName) {
 		if f, ok := w.folder(func(f api.Folder) bool { return f.Name == key }); ok {
 			return f.Path
 		}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/workspace/content"
 	"github.com/factotum/factotum/appliance/workspace/nolink"
 	"github.com/factotum/factotum/appliance/workspace/swap"
@@ -125,11 +126,11 @@ func (d *Draft) rename(from, to entry) error {
 
 func (d *Draft) replaceable(from, to entry) error {
 	switch {
-	case within(to.key, from.key):
+	case api.Within(to.key, from.key):
 		return syscall.EINVAL
 	case !to.exists():
 		return nil
-	case within(from.key, to.key):
+	case api.Within(from.key, to.key):
 		return syscall.ENOTEMPTY
 	case to.isDir() && !from.isDir():
 		return syscall.EISDIR

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/policy"
 	"github.com/factotum/factotum/appliance/workspace/nolink"
 )
@@ -78,7 +79,7 @@ func (o *Origins) Of(p policy.Place) Origin {
 		return Nobody
 	case !d.inScratch(key) && (!e.owned || occupied(p.Real) || key == scratchParent):
 		return Owner
-	case o.lost || slices.ContainsFunc(o.moved, func(moved string) bool { return within(moved, key) }):
+	case o.lost || slices.ContainsFunc(o.moved, func(moved string) bool { return api.Within(moved, key) }):
 		return Owner
 	}
 	return Task

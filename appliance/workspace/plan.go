@@ -150,7 +150,7 @@ func (p plan) put(key string) (err error) {
 
 func (p plan) nameBeside(s step) string {
 	// A ref with a space in its name would break the repository. This one is a branch.
-	if _, name, _ := inGit(s.key); within(name, "refs") && !p.taken(s.key+"-"+p.d.task) {
+	if _, name, _ := inGit(s.key); api.Within(name, "refs") && !p.taken(s.key+"-"+p.d.task) {
 		return s.key + "-" + p.d.task
 	}
 	return swap.Beside(s.key, p.d.task, s.mine.IsDir(), p.taken)

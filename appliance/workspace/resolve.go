@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/policy"
 	"github.com/factotum/factotum/appliance/workspace/nolink"
 )
@@ -50,7 +51,7 @@ func (d *Draft) resolve(name string, how manner) (entry, error) {
 		if parts = parts[1:]; how&(roaming|exact) == 0 && d.w.inView(key) == "" {
 			return entry{}, errEscapes
 		}
-		if within(d.w.root, next) { // known to be a folder, and passable even if blacklisted
+		if api.Within(d.w.root, next) { // known to be a folder, and passable even if blacklisted
 			dir = next
 			continue
 		}
@@ -85,7 +86,7 @@ func (d *Draft) resolve(name string, how manner) (entry, error) {
 // shortcut finds a plain name with no look at each folder on the way. It gives
 // up unless all of those are certain to be folders in the view.
 func (d *Draft) shortcut(name string) (entry, bool) {
-	if !fs.ValidPath(name) || within(name, FoldersName) {
+	if !fs.ValidPath(name) || api.Within(name, FoldersName) {
 		return entry{}, false
 	}
 	for i, c := range name {
@@ -112,9 +113,9 @@ func (d *Draft) shortcut(name string) (entry, bool) {
 // start returns the folder that a name starts from, and its parts.
 func (d *Draft) start(dir, name string, how manner) (string, []string, error) {
 	switch {
-	case within(name, d.w.root):
+	case api.Within(name, d.w.root):
 		dir, name = d.w.root, name[len(d.w.root):]
-	case within(name, guestRoot) && within(dir, d.w.root) && how&exact == 0:
+	case api.Within(name, guestRoot) && api.Within(dir, d.w.root) && how&exact == 0:
 		dir, name = d.w.root, name[len(guestRoot):]
 	case path.IsAbs(name) && how&(roaming|exact) == 0:
 		if dir, name = d.w.root, d.w.inView(name); name == "" {
@@ -137,7 +138,7 @@ func (d *Draft) follow(link entry, rest []string, how manner) (string, []string,
 
 // deeper adds the rest of a name to a hidden entry, without looking at the disk.
 func (d *Draft) deeper(hidden entry, rest []string) entry {
-	if key := path.Join(hidden.key, path.Join(rest...)); within(key, hidden.key) {
+	if key := path.Join(hidden.key, path.Join(rest...)); api.Within(key, hidden.key) {
 		hidden.key = key
 	}
 	return hidden
@@ -176,7 +177,7 @@ func expand(name string) (string, error) {
 		return "", fmt.Errorf("the path %q holds a NUL character", name)
 	}
 	for _, home := range []string{"~", "$HOME", "${HOME}"} {
-		if within(name, home) {
+		if api.Within(name, home) {
 			dir, err := os.UserHomeDir()
 			return dir + name[len(home):], err
 		}

@@ -180,13 +180,8 @@ func join(folder, name string) string {
 
 // key is the inverse of abs.
 func (w *Workspace) key(abs string) string {
-	if !within(abs, w.root) {
+	if !api.Within(abs, w.root) {
 		return abs
 	}
 	return path.Join(".", abs[len(w.root):])
-}
-
-func within(name, folder string) bool {
-	rest, ok := strings.CutPrefix(name, folder)
-	return ok && (rest == "" || rest[0] == '/' || folder == "/")
 }
