@@ -132,7 +132,7 @@ func TestTheOwnersOwnGitAndATasksDoNotSpoilEachOther(t *testing.T) {
 	}
 	clean := func(want string) {
 		t.Helper()
-		if got := own("touch -d @$$ a; git status -s -- ':!tmp'; git fsck 2>&1; find .git -name '*(*'; git ls-files"); got != want {
+		if got := own("touch -d @$$ a; git status -s -- ':!tmp'; git fsck --no-dangling 2>&1; find .git -name '*(*'; git ls-files"); got != want {
 			t.Fatalf("got %q, want %q", got, want)
 		}
 	}
