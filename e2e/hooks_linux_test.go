@@ -83,7 +83,7 @@ func TestAHookSeesTheDraftAndCanChangeAndReachNothing(t *testing.T) {
   echo x > .craft/hooks.json || curl -s `+web.URL+` || curl -sx 127.0.0.1:3128 `+web.URL+` || echo all refused; } 2>/dev/null; exit 2`)
 	h.run("Look at " + web.URL).ends(api.Waiting)
 	contains(t, h.results()[1], "/workspace: drafted .craft new old /home/task: /tmp: .home", "own scratch", "all refused")
-	contains(t, h.results()[2], "'/tmp/hook': No such", "'/home/task/hook': No such", "scratches: 0", "new\nold\ntmp\nkept")
+	contains(t, h.results()[2], "'/tmp/hook': No such", "'/home/task/hook': No such", "scratches: 0", "new\nold\nkept")
 	web.got(t)
 	h.deny()
 	if left, _ := os.ReadDir(h.path("tmp")); len(left) > 0 {
