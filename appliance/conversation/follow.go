@@ -14,8 +14,8 @@ var errBehind = errors.New("the client fell too far behind")
 
 // Follower receives a conversation's events in order.
 type Follower struct {
-	conversation *Conversation
-	wake         chan struct{}
+	conversation  *Conversation
+	wake, settled chan struct{}
 
 	// The conversation's lock guards these.
 	events []api.Event
@@ -56,7 +56,7 @@ func (c *Conversation) Act(change Change, durable bool) (*Follower, error) {
 }
 
 func (c *Conversation) follow() *Follower {
-	f := &Follower{conversation: c, wake: make(chan struct{}, 1)}
+	f := &Follower{conversation: c, wake: make(chan struct{}, 1), settled: make(chan struct{}, 1)}
 	f.wake <- struct{}{} // it starts with events
 	c.followers[f] = true
 	return f
@@ -81,12 +81,22 @@ func (c *Conversation) publish(e api.Event) {
 			f.events, f.err = nil, errBehind
 			delete(c.followers, f)
 		}
-		select {
-		case f.wake <- struct{}{}:
-		default:
+		signal(f.wake)
+		if e.Task != nil && e.Task.Status != api.Running {
+			signal(f.settled)
 		}
 	}
 }
+
+func signal(to chan<- struct{}) {
+	select {
+	case to <- struct{}{}:
+	default:
+	}
+}
+
+// Settled signals when the task has stopped running, so that no more events are worth waiting for.
+func (f *Follower) Settled() <-chan struct{} { return f.settled }
 
 // Ready signals when there may be events to take.
 func (f *Follower) Ready() <-chan struct{} { return f.wake }

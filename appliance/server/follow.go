@@ -28,18 +28,18 @@ func follow(goOn func(api.Status) bool, open func(*http.Request) (*broker.Stream
 		defer stream.Close()
 		w.Header().Set("Content-Type", "application/x-ndjson")
 		lines := json.NewEncoder(w)
-		var flush <-chan time.Time
 		for status := api.Running; goOn(status); {
 			select {
 			case <-r.Context().Done():
 				return
-			case <-flush:
-				flush, err = nil, http.NewResponseController(w).Flush()
 			case <-stream.Ready():
-				status, err = relay(stream, lines, status)
-				if flush == nil {
-					flush = time.After(linger)
-				}
+			}
+			select {
+			case <-stream.Settled():
+			case <-time.After(linger):
+			}
+			if status, err = relay(stream, lines, status); err == nil && goOn(status) {
+				err = http.NewResponseController(w).Flush()
 			}
 			if err != nil {
 				panic(http.ErrAbortHandler) // so that the client does not take this for the end

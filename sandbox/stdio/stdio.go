@@ -40,7 +40,11 @@ func Run(ctx context.Context, job sandbox.Job, run func(context.Context, Files) 
 		return 0, err
 	}
 	defer ours[0].Close()
-	go feed(ours[0], job.Stdin)
+	if job.Stdin == nil {
+		ours[0].Close()
+	} else {
+		go feed(ours[0], job.Stdin)
+	}
 	var pumps sync.WaitGroup
 	var printed atomic.Int64
 	pumps.Go(func() { pump(ours[1], meter{job.Stdout, &printed, job.Limits.Output, stop}) })
@@ -72,15 +76,17 @@ func pipes() (ours, theirs Files, err error) {
 
 func feed(pipe *os.File, input io.Reader) {
 	defer pipe.Close()
-	if input != nil {
-		_, _ = io.Copy(pipe, input) // the program need not read it all
-	}
+	_, _ = io.Copy(pipe, input) // the program need not read it all
 }
+
+var buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
 // pump copies a pipe to its end or, once a deadline says that the program has
 // ended, as far as it is filled.
 func pump(pipe *os.File, to io.Writer) {
-	if _, err := io.Copy(to, struct{ io.Reader }{pipe}); !errors.Is(err, os.ErrDeadlineExceeded) {
+	buffer := buffers.Get().(*[32 << 10]byte)
+	defer buffers.Put(buffer)
+	if _, err := io.CopyBuffer(to, struct{ io.Reader }{pipe}, buffer[:]); !errors.Is(err, os.ErrDeadlineExceeded) {
 		pipe.Close()
 		return
 	}
