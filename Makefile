@@ -21,9 +21,10 @@ run: build
 demo: build
 	go run ./examples/demo
 
+# Go's test cache cannot see the binary that the tests in e2e build.
 test: lint cross e2e/node_modules
 	.ci/packages $(CONTAINERS) busybox-static chromium git sqlite3
-	$(AS_ROOT) go test -timeout 20m ./...
+	$(AS_ROOT) go test -count=1 -timeout 20m ./...
 
 lint: $(GOLANGCI) .ci/node_modules
 	.ci/packages flake8
@@ -45,7 +46,7 @@ cross:
 test-llama: export PATH := $(PATH):$(LLAMA)/bin
 test-llama:
 	command -v llama-server || micromamba create -y -q -p $(LLAMA) -c conda-forge 'llama.cpp=*=cpu*'
-	go test -tags llama -run Llama ./e2e
+	go test -count=1 -tags llama -run Llama ./e2e
 
 bench: build
 	.ci/packages $(CONTAINERS) bubblewrap curl python3 sqlite3
