@@ -68,6 +68,14 @@ func TestTheOwnerCanNameAnImageInARegistryOrAnArchive(t *testing.T) {
 
 	h := newHome(t, nil)
 	h.env = append(h.env, "XDG_CACHE_HOME="+t.TempDir())
+	// The runner may be starting a spare container from that cache, and must end before it is removed.
+	t.Cleanup(func() {
+		runners := h.children("runner")
+		h.killBroker()
+		for _, pid := range runners {
+			eventually(t, "the runner has ended", func() bool { return proc(pid, "cmdline") == "" })
+		}
+	})
 	for _, image := range []string{registry.Listener.Addr().String() + "/own:v1", archive} {
 		h.set("Container", args{"Image": image})
 		h.sh("echo $FLAVOUR /opt/*").exits(0).says("own /opt/second /opt/sh\n")
