@@ -9,7 +9,8 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
-	"syscall"
+
+	"github.com/factotum/factotum/sandbox/link"
 )
 
 const (
@@ -36,15 +37,12 @@ func Start(args ...string) (*Child, error) {
 	if err != nil {
 		return nil, err
 	}
-	ours, theirs, err := socketPair()
+	ours, theirs, err := link.StreamPair()
 	if err != nil {
 		return nil, err
 	}
 	defer theirs.Close()
-	c := &Child{ended: make(chan struct{})}
-	if c.Conn, err = unixConn(ours); err != nil {
-		return nil, err
-	}
+	c := &Child{Conn: ours, ended: make(chan struct{})}
 	c.cmd = &exec.Cmd{
 		Path: path, Args: append([]string{programName}, args...), Env: []string{}, Dir: "/",
 		Stderr: &c.stderr, ExtraFiles: []*os.File{theirs}, SysProcAttr: childAttributes(),
@@ -94,39 +92,11 @@ func (c *Child) Ended() <-chan struct{} { return c.ended }
 
 // Parent returns the child's end of the connection. Call it once, before Self.
 func Parent() (*net.UnixConn, error) {
-	conn, err := unixConn(os.NewFile(parentFD, "parent"))
+	parent, err := link.From(os.NewFile(parentFD, "parent"))
 	if err != nil {
 		return nil, fmt.Errorf("only %s itself starts this command: %w", programName, err)
 	}
-	return conn, becomeChild()
-}
-
-func socketPair() (ours, theirs *os.File, err error) {
-	// The lock keeps the pair from leaking into a process started meanwhile.
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err != nil {
-		return nil, nil, os.NewSyscallError("socketpair", err)
-	}
-	syscall.CloseOnExec(fds[0])
-	syscall.CloseOnExec(fds[1])
-	return os.NewFile(uintptr(fds[0]), "child"), os.NewFile(uintptr(fds[1]), "parent"), nil
-}
-
-// unixConn takes over f.
-func unixConn(f *os.File) (*net.UnixConn, error) {
-	defer f.Close()
-	conn, err := net.FileConn(f)
-	if err != nil {
-		return nil, err
-	}
-	unix, ok := conn.(*net.UnixConn)
-	if !ok {
-		conn.Close()
-		return nil, syscall.EAFNOSUPPORT
-	}
-	return unix, nil
+	return parent.UnixConn, becomeChild()
 }
 
 // head keeps the first bytes written to it. A Go program that crashes gives the

@@ -25,9 +25,18 @@ const (
 type Link struct{ *net.UnixConn }
 
 // Pair returns a link, and its other end as a file to hand on and then close.
-func Pair() (Link, *os.File, error) {
+func Pair() (Link, *os.File, error) { return pair(syscall.SOCK_SEQPACKET) }
+
+// StreamPair is Pair for a plain stream of bytes, which macOS has too.
+func StreamPair() (*net.UnixConn, *os.File, error) {
+	ours, theirs, err := pair(syscall.SOCK_STREAM)
+	return ours.UnixConn, theirs, err
+}
+
+func pair(kind int) (Link, *os.File, error) {
+	// The lock keeps the pair from leaking into a process started meanwhile.
 	syscall.ForkLock.RLock()
-	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_SEQPACKET, 0)
+	fds, err := syscall.Socketpair(syscall.AF_UNIX, kind, 0)
 	if err == nil {
 		syscall.CloseOnExec(fds[0])
 		syscall.CloseOnExec(fds[1])
@@ -36,8 +45,12 @@ func Pair() (Link, *os.File, error) {
 	if err != nil {
 		return Link{}, nil, os.NewSyscallError("socketpair", err)
 	}
+	theirs := os.NewFile(uintptr(fds[1]), "link")
 	ours, err := From(os.NewFile(uintptr(fds[0]), "link"))
-	return ours, os.NewFile(uintptr(fds[1]), "link"), err
+	if err != nil {
+		return Link{}, nil, errors.Join(err, theirs.Close())
+	}
+	return ours, theirs, nil
 }
 
 // From takes over a file that is one end of a pair.
