@@ -16,8 +16,6 @@ type Action struct {
 	Summary string // one line for the owner
 	Preview string // exactly what would be sent
 
-	// Native says that a Compute runs in the container, and not in WebAssembly.
-	Native bool
 	// Script is what a Compute runs, if it can start commands.
 	Script *Script
 

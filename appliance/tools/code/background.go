@@ -131,7 +131,7 @@ func typeTool() *tool.Tool {
 			if err != nil {
 				return policy.Action{}, err
 			}
-			return describeTyping(c, p.begun()+in.Text, p.dir)
+			return describeTyping(c, p, in.Text), nil
 		},
 		Perform: func(ctx context.Context, c *tool.Call, in typing) (tool.Result, error) {
 			p, err := processesOf(c).enter(c, in)
@@ -151,7 +151,7 @@ func (ps *processes) enter(c *tool.Call, in typing) (*process, error) {
 	}
 	ps.typing.Lock()
 	defer ps.typing.Unlock()
-	if now, err := describeTyping(c, p.begun()+in.Text, p.dir); err != nil || now.Preview != c.Action.Preview {
+	if p.begun()+in.Text != c.Action.Script.Text {
 		return nil, fmt.Errorf("something else was typed into process %d meanwhile", p.id)
 	}
 	return p, p.enter(in.Text)

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/factotum/factotum/appliance/api"
+	commands "github.com/factotum/factotum/appliance/command"
 	"github.com/factotum/factotum/appliance/policy"
 	"github.com/factotum/factotum/appliance/tool"
 	"github.com/factotum/factotum/sandbox"
@@ -83,13 +84,12 @@ func (s Sandboxes) pythonTool() *tool.Tool {
 			case in.Native && !shell:
 				err = errors.New("native Python can run commands, and EnabledTools does not list run_shell")
 			case in.Native || s.Native && shell && needsContainer(c, in.Code):
-				action, err = describeNative(c, action.Summary, in.Code)
-				action.Native = true
+				action = running(action.Summary, commands.Native(in.Code))
 			}
 			return action, err
 		},
 		Perform: func(ctx context.Context, c *tool.Call, in python) (tool.Result, error) {
-			if c.Action.Native {
+			if c.Action.Script != nil { // it was judged as a native program
 				return s.runContained(ctx, c, in.job(sandbox.Python, "main.py"))
 			}
 			return s.runWasm(ctx, c, in.job(sandbox.Python, "main.py"))

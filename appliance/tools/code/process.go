@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/factotum/factotum/appliance/policy/shell"
 	"github.com/factotum/factotum/appliance/tool"
 	"github.com/factotum/factotum/sandbox"
 )
@@ -87,7 +88,7 @@ func (p *process) begun() string {
 // enter types text, and gives up on a process that does not read it.
 func (p *process) enter(text string) error {
 	p.mu.Lock()
-	p.typed = unfinished(p.typed + text)
+	p.typed = shell.Unfinished(p.typed + text)
 	p.mu.Unlock()
 	defer time.AfterFunc(5*time.Second, func() { p.keyboard.Close() }).Stop()
 	if _, err := io.WriteString(p.keyboard, text); err != nil {

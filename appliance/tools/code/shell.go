@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	commands "github.com/factotum/factotum/appliance/command"
 	"github.com/factotum/factotum/appliance/policy"
 	"github.com/factotum/factotum/appliance/tool"
 	"github.com/factotum/factotum/sandbox"
@@ -32,14 +33,10 @@ func (s Sandboxes) shellTool() *tool.Tool {
 			if err != nil {
 				return policy.Action{}, err
 			}
-			return describeScript(c, in.Command, in.Args, dir)
+			return running("Run "+oneLine(in.Command), commands.InContainer(c.Draft, in.Command, in.Args, dir)), nil
 		},
 		Perform: func(ctx context.Context, c *tool.Call, in command) (tool.Result, error) {
-			dir, err := folder(c, in.Dir)
-			if err != nil {
-				return tool.Result{}, err
-			}
-			job := sandbox.Job{Language: sandbox.Shell, Program: []byte(in.Command), Name: "bash", Args: in.Args, Dir: dir, Terminal: in.Terminal}
+			job := sandbox.Job{Language: sandbox.Shell, Program: []byte(in.Command), Name: "bash", Args: in.Args, Dir: c.Action.Script.Folder, Terminal: in.Terminal}
 			if !in.Background && !in.Terminal {
 				return s.runContained(ctx, c, job)
 			}
