@@ -78,6 +78,9 @@ func (b *Broker) Answer(a api.Answer) (*Stream, error) {
 
 // answerSteps checks an answer against its request, and returns what follows from it.
 func (b *Broker) answerSteps(r api.Request, a *api.Answer) ([]api.Step, error) {
+	if err := b.journal.Healthy(); err != nil && a.Allow { // it would be spent on a call that cannot begin
+		return nil, err
+	}
 	a.Scope, a.Withdrawn = cmp.Or(a.Scope, api.Once), false
 	if a.Allow && !slices.Contains(r.Scopes, a.Scope) {
 		var scopes []string

@@ -5,6 +5,7 @@ package broker
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -20,6 +21,7 @@ import (
 	"github.com/factotum/factotum/appliance/provider"
 	"github.com/factotum/factotum/appliance/search"
 	"github.com/factotum/factotum/appliance/skill"
+	"github.com/factotum/factotum/appliance/statefile"
 	"github.com/factotum/factotum/appliance/tool"
 	"github.com/factotum/factotum/appliance/vault"
 	"github.com/factotum/factotum/appliance/workspace"
@@ -91,6 +93,7 @@ func Open(o Options) (*Broker, error) {
 		hookSandbox: o.HookSandbox, extensions: o.Extensions, accounts: o.Accounts, threads: map[string]*thread{},
 	}
 	b.life, b.end = context.WithCancel(context.Background())
+	sweep(o.Home)
 	var err error
 	if b.journal, err = journal.Open(o.Home.State("journal.db")); err != nil {
 		return nil, err
@@ -129,6 +132,15 @@ func (b *Broker) open(home config.Home) (err error) {
 	}
 	b.attachFolders()
 	return b.loadActive()
+}
+
+// sweep looks in each folder whose files are replaced by renaming.
+func sweep(home config.Home) {
+	inState, _ := filepath.Glob(home.State("*"))
+	ofApps, _ := filepath.Glob(home.State("apps", "*"))
+	statefile.Sweep(slices.Concat(inState, ofApps, []string{
+		string(home), home.State(), home.AgentFiles(), filepath.Join(home.AgentFiles(), api.ArchiveFolder),
+	})...)
 }
 
 // Close stops as a crash would, with nothing more recorded, so that there is

@@ -53,6 +53,9 @@ func (b *Broker) Send(m api.Message) (*Stream, error) {
 }
 
 func (b *Broker) receive(m api.Message) (*Stream, error) {
+	if err := b.journal.Healthy(); err != nil {
+		return nil, err
+	}
 	if _, err := b.config.Current(); err != nil {
 		return nil, errSettings(err)
 	}

@@ -140,6 +140,9 @@ func (t *task) end() error {
 		}
 		return steps, nil
 	})
+	if err != nil && !t.is(func(s *conversation.State) bool { return s.Find(t.id).Status.Active() }) {
+		err = t.journal.Await(t.life) // the end stands, and the draft goes once that is on disk
+	}
 	if err == nil && ended.Status != "" && ended.Status != api.Delivered {
 		t.discard(t.id)
 	}

@@ -1,11 +1,9 @@
 package broker
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/conversation"
@@ -108,36 +106,6 @@ func (b *Broker) command(ctx context.Context, id, name string, order func(*conve
 	if err == nil && !task.Status.Open() {
 		b.discard(id)
 	}
-	return task, err
-}
-
-// Undo takes back a task's applied draft and its changes to apps' data or, with no id, the latest task's.
-func (b *Broker) Undo(id string) (api.Task, error) {
-	if id == "" {
-		latest, _ := b.workspace.Latest()
-		if id = max(latest, b.apps.LatestTask(b.life)); id == "" {
-			return api.Task{}, api.NotFound("there is nothing to undo")
-		}
-	}
-	th, err := b.holdTask(id)
-	if err != nil {
-		return api.Task{}, err
-	}
-	defer b.release(th)
-	var inApps api.AppUndo
-	err = b.forOwner(api.AuditEntry{Task: id, Tool: "undo"}, func() (_ string, err error) {
-		var paths []string
-		_, applied := b.workspace.Applied(id)
-		if inApps, err = b.undoInApps(id); err == nil && (applied || inApps == api.AppUndo{}) {
-			paths, err = b.workspace.Undo(id)
-		}
-		return "Undo " + cmp.Or(strings.Join(paths, ", "), "changes to apps' data"), cmp.Or(err, b.updateApps(id, "Undid: ", paths))
-	})
-	if err == nil {
-		err = th.Commit(conversation.Add(api.Step{Task: id, Undone: &struct{}{}}))
-	}
-	task := conversation.Read(th.Conversation, func(s *conversation.State) api.Task { return s.Find(id).Task })
-	task.InApps = inApps
 	return task, err
 }
 

@@ -63,8 +63,16 @@ func (b *Broker) newThread(id string) *thread {
 	return th
 }
 
-// holdTask returns the thread that a task belongs to.
+// holdTask returns the thread that a task belongs to. An active one is found
+// without the journal, so that it can be stopped while the disk is full.
 func (b *Broker) holdTask(id string) (*thread, error) {
+	if b.journal.Healthy() != nil {
+		for _, th := range b.active() {
+			if th.task().ID == id {
+				return b.hold(th.ID)
+			}
+		}
+	}
 	task, found, err := conversation.Tasks.Get(b.journal, id)
 	if err != nil {
 		return nil, err
@@ -167,6 +175,7 @@ func (b *Broker) loadActive() error {
 // Resume goes on with the tasks that were running when the last broker ended.
 // Those that wait for the owner go on waiting.
 func (b *Broker) Resume() {
+	b.finishUndos()
 	for _, th := range b.active() {
 		if th.status() == api.Running {
 			b.wake(th)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -34,6 +35,7 @@ type Journal struct {
 	db *bolt.DB
 
 	committing sync.Mutex
+	failing    atomic.Bool
 
 	mu      sync.Mutex
 	queue   []Op
@@ -110,11 +112,16 @@ func (j *Journal) Write(ops ...Op) error {
 		return ErrClosed
 	}
 	j.queue, j.backlog = append(j.queue, ops...), j.backlog+size
+	j.syncIn(linger)
+	return nil
+}
+
+// syncIn makes sure that a commit is due. The caller holds the lock.
+func (j *Journal) syncIn(wait time.Duration) {
 	if j.timer == nil {
 		// A failure leaves the ops queued, and the next Sync reports it.
-		j.timer = time.AfterFunc(linger, func() { _ = j.Sync() })
+		j.timer = time.AfterFunc(wait, func() { _ = j.Sync() })
 	}
-	return nil
 }
 
 // Commit writes ops and waits for the disk.
@@ -140,8 +147,9 @@ func (j *Journal) Sync() error {
 		return nil
 	}
 	if err := j.db.Update(func(tx *bolt.Tx) error { return store(tx, ops) }); err != nil {
-		return fmt.Errorf("writing the journal: %w", err)
+		return j.fail(err)
 	}
+	j.failing.Store(false)
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, op := range ops {

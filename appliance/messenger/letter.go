@@ -51,8 +51,8 @@ func (c *clerk) openMail(ctx context.Context) (found bool, err error) {
 		return false, err
 	}
 	failure := c.heed(ctx, &m)
-	if ctx.Err() != nil {
-		return false, ctx.Err()
+	if err := cmp.Or(ctx.Err(), c.journal().Healthy()); err != nil { // it stays in the inbox
+		return false, err
 	}
 	if m.HadKey {
 		c.say("A key in your message was removed before it was stored or sent on. %s has seen it, so delete the message and replace the key.", c.kind.Title)

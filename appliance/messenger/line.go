@@ -74,6 +74,9 @@ func (l *line) keepAt(d duty, do func(context.Context) error) {
 			if l.note(d, err); time.Since(began) > most {
 				pause = least
 			}
+			if l.journal().Healthy() != nil && l.journal().Await(l.ctx) == nil { // no fault of the platform's
+				pause = least
+			}
 			select {
 			case <-l.ctx.Done():
 			case <-time.After(max(pause, min(failureOf(err).Wait, time.Hour))):

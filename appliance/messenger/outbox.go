@@ -117,6 +117,11 @@ func (l *line) passes(err error) bool {
 func (l *line) deliver(ctx context.Context, chat string, p parcel, again bool) ([]journal.Op, error) {
 	switch {
 	case p.File != "":
+		if again {
+			if _, err := l.platform.Post(ctx, chat, platform.Post{Text: rich.Plain(repeatMark + p.File), Key: p.Key + "r"}); err != nil {
+				return nil, err
+			}
+		}
 		return nil, l.platform.Upload(ctx, chat, p.File, p.Data)
 	case p.Outcome != "":
 		r, found, err := posted.Get(l.journal(), l.key(p.Card))

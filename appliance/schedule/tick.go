@@ -44,6 +44,9 @@ func (k *Keeper) Run(ctx context.Context) {
 		if err != nil {
 			next = k.o.Now().Add(glance)
 		}
+		if k.o.Journal.Healthy() != nil && k.o.Journal.Await(ctx) == nil {
+			continue
+		}
 		k.sleep(ctx, next)
 	}
 }

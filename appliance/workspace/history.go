@@ -79,7 +79,8 @@ func (w *Workspace) Applied(task string) ([]string, bool) {
 	return paths(moves), true
 }
 
-// NoTask starts the name of a draft that is the broker's own.
+// NoTask starts the name of a draft that is the broker's own. Alone, it names
+// one that is only read, and so keeps no marks.
 const NoTask = "own"
 
 // Latest returns the task that was applied last and is not undone.

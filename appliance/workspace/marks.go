@@ -29,7 +29,7 @@ func (d *Draft) logFile() string { return path.Join(d.dir, "marks") }
 // touch fixes the base of a key, unless it has one. The base of a file that the
 // task made stays empty, whatever the owner has put there since.
 func (d *Draft) touch(key string) error {
-	if _, known := d.marks[key]; known || d.inScratch(key) {
+	if _, known := d.marks[key]; known || d.inScratch(key) || d.task == NoTask {
 		return nil
 	}
 	base, err := content.Glance(d.w.abs(key))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/workspace/nolink"
+	"github.com/factotum/factotum/appliance/workspace/swap"
 )
 
 // The methods here serve the owner's clients, on the workspace itself. They
@@ -90,7 +91,12 @@ func (w *Workspace) Add(name string, content io.Reader) (api.File, error) {
 	if err := w.makeFolder(path.Dir(abs)); err != nil {
 		return api.File{}, explain(path.Dir(name), err)
 	}
-	partial := path.Join(path.Dir(abs), ".upload-"+rand.Text())
+	token := rand.Text()
+	partial, trail := path.Join(path.Dir(abs), swap.Prefix+token), path.Join(w.state, trailPrefix+token)
+	if err := os.Symlink(partial, trail); err != nil {
+		return api.File{}, failed("store", name, err)
+	}
+	defer os.Remove(trail)
 	f, err := nolink.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return api.File{}, explain(path.Dir(name), err)
@@ -109,6 +115,21 @@ func (w *Workspace) Add(name string, content io.Reader) (api.File, error) {
 		}
 		name = fmt.Sprintf("%s-%d%s", stem, n, ext)
 	}
+}
+
+// trailPrefix starts the name of a link, in the state, to a file that Add is writing.
+const trailPrefix = "adding-"
+
+// dropPartials removes what Add was writing when a crash came.
+func (w *Workspace) dropPartials() error {
+	entries, err := os.ReadDir(w.state)
+	for _, e := range entries {
+		trail := path.Join(w.state, e.Name())
+		if partial, err := os.Readlink(trail); err == nil && strings.HasPrefix(e.Name(), trailPrefix) {
+			_, _ = nolink.Remove(partial), os.Remove(trail) // it may never have been made
+		}
+	}
+	return err
 }
 
 func (w *Workspace) makeFolder(abs string) error {

@@ -36,8 +36,23 @@ func (w *Workspace) Undo(task string) ([]string, error) {
 	if err := w.swap(moves, from, r); err != nil {
 		return nil, fmt.Errorf("%s was not undone: %w", task, err)
 	}
-	_ = os.RemoveAll(path.Join(w.recordDir(r), oldFolder)) // it only takes up room now
+	w.dropOld(r)
 	return paths(moves), nil
+}
+
+// FinishUndo is Undo for one that a crash may have cut short at any point.
+func (w *Workspace) FinishUndo(task string) ([]string, error) {
+	r, _ := w.record(task)
+	if !r.undone {
+		return w.Undo(task)
+	}
+	w.dropOld(r)
+	paths, _ := w.Applied(task)
+	return paths, nil
+}
+
+func (w *Workspace) dropOld(r record) {
+	_ = os.RemoveAll(path.Join(w.recordDir(r), oldFolder)) // it only takes up room now
 }
 
 // UndoPlan says what Undo would do now.

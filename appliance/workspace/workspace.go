@@ -72,7 +72,7 @@ func Open(o Options) (*Workspace, error) {
 		return nil, err
 	}
 	w.swapper.Journal = path.Join(w.state, "swap.journal")
-	for _, step := range []func() error{w.prepareState, w.swapper.Recover, w.loadHistory, w.loadDrafts} {
+	for _, step := range []func() error{w.prepareState, w.swapper.Recover, w.dropPartials, w.loadHistory, w.loadDrafts} {
 		if err := step(); err != nil {
 			return nil, err
 		}
