@@ -172,8 +172,12 @@ func (c *call) doubt(t *conversation.Task) string {
 		return reviewDoubt(t)
 	case api.Send:
 		for _, earlier := range t.Calls {
-			if r := earlier.Result; r != nil && r.Outcome == api.Interrupted && earlier.Started != nil && c.repeats(r) {
+			switch r := earlier.Result; {
+			case r == nil || earlier.Started == nil || !c.repeats(r):
+			case r.Outcome == api.Interrupted:
 				return "the same request was cut short before, and may already have taken effect"
+			case r.Outcome == api.Succeeded && t.Orphaned(earlier):
+				return "the same request was already made, by a script or subagent that was then cut short"
 			}
 		}
 	}

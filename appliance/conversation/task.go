@@ -152,6 +152,17 @@ func (t *Task) Admit(c api.Call) *Call {
 // Call returns a call that was admitted, or nil.
 func (t *Task) Call(id string) *Call { return t.calls[id] }
 
+// Orphaned reports whether a call was made by code, or a subagent, that was
+// stopped before it had come to an end of its own.
+func (t *Task) Orphaned(c *Call) bool {
+	parent := t.calls[c.Parent]
+	if parent == nil {
+		return false
+	}
+	r := parent.Result
+	return r != nil && r.Outcome != api.Succeeded && r.ExitCode == nil || t.Orphaned(parent)
+}
+
 // Unfinished returns the calls of the last reply that have no result.
 func (t *Task) Unfinished() []api.Call {
 	if t.LastReply == nil {
