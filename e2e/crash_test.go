@@ -2,12 +2,9 @@ package e2e
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/examples/scripted"
@@ -80,65 +77,33 @@ func TestAScriptIsNeverReplayedButItsApprovedCallIsPerformed(t *testing.T) {
 	contains(t, h.results()[0], "not run again", "/a: succeeded", "/b: succeeded", "receipt for /b")
 }
 
-// Each round starts a task that sends, computes and writes, and kills the broker
-// at a random moment of it, or of the answer to one of its requests.
-func TestCrashesAtRandomMomentsLoseAndRepeatNothing(t *testing.T) {
+func TestAScriptThatIsRunAgainAfterACrashAsksBeforeItSendsAgain(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, nil)
-	h := newHome(t, func(r scripted.Request) scripted.Reply {
-		_, name, _ := strings.Cut(r.Said("user")[0], "Job ")
-		return scripted.Steps(
-			post(s.URL+"/"+name, "x"),
-			write(name+"/a", name).And("write_file", args{"path": name + "/b", "content": name}),
-			use("run_javascript", args{"code": fmt.Sprintf("await fetch('%s/script/%s', {method: 'POST'})", s.URL, name)}),
-			say("Done."),
-		)(r)
+	afterwards := newGate(t)
+	s := newSite(t, func(_ http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			afterwards.pass()
+		}
 	})
+	script := python(fmt.Sprintf("tools.http_request(url=%q, method='POST'); tools.http_request(url=%[1]q)", s.URL))
+	h := newHome(t, scripted.Steps(script, script, say("Sent.")))
 	h.reach(s)
-	random := rand.New(rand.NewPCG(7, 11))
-	crashDuring := func(args ...string) outcome {
-		h.tasks() // a broker is up
-		wait := h.start("", args...)
-		time.Sleep(time.Duration(random.IntN(80_000)) * time.Microsecond)
-		h.killBroker()
-		return wait()
-	}
-	const rounds = 15
-	for round := range rounds {
-		name := fmt.Sprint("j", round)
-		acknowledged := strings.Contains(crashDuring("run", "Job "+name).stderr, "task-")
-		for {
-			var latest []api.Task
-			eventually(t, "no task runs", func() bool {
-				latest = h.tasks()
-				return len(latest) == 0 || latest[0].Status != api.Running
-			})
-			if acknowledged && (len(latest) == 0 || latest[0].Title != "Job "+name) {
-				t.Fatalf("the message of round %d was acknowledged and lost", round)
-			}
-			if len(latest) == 0 || latest[0].Status != api.Waiting {
-				break
-			}
-			crashDuring("approvals", "allow", h.request().ID)
-		}
-	}
-	for _, task := range h.tasks() {
-		name := strings.TrimPrefix(task.Title, "Job ")
-		for _, path := range task.Applied {
-			if !strings.HasSuffix(path, "/") {
-				h.holds(path, name)
-			}
-		}
-		if task.Status == api.Done {
-			h.holds(name+"/a", name)
-			h.holds(name+"/b", name)
-			contains(t, strings.Join(s.seen(), "\n")+"\n", "POST /"+name+"\n", "POST /script/"+name+"\n")
-		} else {
-			contains(t, strings.Join(task.Failures, "\n"), "Factotum stopped")
-		}
-	}
-	if sent := slices.Sorted(slices.Values(s.seen())); len(sent) < rounds/2 || len(slices.Compact(slices.Clone(sent))) != len(sent) {
-		t.Fatalf("sent: %q", sent)
-	}
-	h.do("audit", "verify").exits(0)
+	h.run("Send it to " + s.URL).ends(api.Waiting)
+	allowing := h.start("", "approvals", "allow", "--json", "--scope", "always", h.request().ID)
+	afterwards.await(t)
+	h.killBroker()
+	allowing()
+	eventually(t, "it asks", func() bool { return len(h.pending()) > 0 })
+	contains(t, strings.Join(h.request().Reasons, "\n"), "already made")
+	s.got(t, "POST /", "GET /")
+}
+
+func TestACommandWhoseBrokerDiesBeforeItAnswersSaysSo(t *testing.T) {
+	t.Parallel()
+	thinking := newGate(t)
+	h := newHome(t, func(scripted.Request) scripted.Reply { thinking.pass(); return say("OK") })
+	asking := h.start("", "provider", "test")
+	thinking.await(t)
+	h.killBroker()
+	asking().exits(1).says("the broker stopped before it had answered", "may or may not have acted")
 }

@@ -64,6 +64,14 @@ func buildAndRun(m *testing.M) int {
 	return m.Run()
 }
 
+// scaled is the size of an ordeal or a load: small, unless FACTOTUM_FULL is set.
+func scaled(small, full int) int {
+	if os.Getenv("FACTOTUM_FULL") != "" {
+		return full
+	}
+	return small
+}
+
 // home is one owner's Factotum.
 type home struct {
 	t      *testing.T
@@ -79,9 +87,14 @@ type home struct {
 // newHome returns a home whose provider is model, or that has none.
 func newHome(t *testing.T, model scripted.Model) *home {
 	t.Helper()
-	h := &home{t: t, binary: binary, dir: config.RealPath(t.TempDir())}
+	return newHomeIn(t, t.TempDir(), model)
+}
+
+func newHomeIn(t *testing.T, dir string, model scripted.Model) *home {
+	t.Helper()
+	h := &home{t: t, binary: binary, dir: config.RealPath(dir)}
 	// With no desktop named, the vault leaves the developer's keyring alone.
-	h.env = append(os.Environ(), "FACTOTUM_HOME="+h.dir, "XDG_CURRENT_DESKTOP=", "TERM_PROGRAM=", "GORACE=atexit_sleep_ms=0")
+	h.env = append(os.Environ(), "FACTOTUM_HOME="+h.dir, "XDG_CURRENT_DESKTOP=", "TERM_PROGRAM=", "GORACE=atexit_sleep_ms=0 "+os.Getenv("GORACE"))
 	// With nothing at that address, it leaves the machine's containerd alone too.
 	h.env = append(h.env, "CONTAINERD_ADDRESS="+filepath.Join(h.dir, "no-containerd"))
 	if model != nil {
