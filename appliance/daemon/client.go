@@ -22,8 +22,15 @@ const Command = "broker"
 // patience is how long one broker may take to make way for the next.
 const patience = 30 * time.Second
 
+// Service names the system's unit that runs the broker, if one does. No other
+// broker is then started, as it would be outside that unit's walls.
+func Service() string { return os.Getenv("FACTOTUM_SERVICE") }
+
 // Client returns a client that starts a background broker whenever none answers.
 func Client(home config.Home) *api.Client {
+	if unit := Service(); unit != "" {
+		return client(func(ctx context.Context) (net.Conn, error) { return await(ctx, home, unit) })
+	}
 	return client(func(ctx context.Context) (net.Conn, error) {
 		for deadline := time.Now().Add(patience); ; {
 			conn, err := dial(ctx, home)
@@ -38,6 +45,19 @@ func Client(home config.Home) *api.Client {
 			}
 		}
 	})
+}
+
+// await gives a unit that is starting the time to.
+func await(ctx context.Context, home config.Home, unit string) (net.Conn, error) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(100 * time.Millisecond) {
+		conn, err := dial(ctx, home)
+		if err == nil || ctx.Err() != nil {
+			return conn, err
+		}
+		if state, _ := exec.CommandContext(ctx, "systemctl", "is-active", unit).Output(); string(state) == "inactive\n" || time.Now().After(deadline) {
+			return nil, fmt.Errorf("%s is not running: start it with `sudo systemctl start %[1]s`, or see why with `sudo journalctl -u %[1]s`", unit)
+		}
+	}
 }
 
 // Attach returns a client of the broker that is running, if any.

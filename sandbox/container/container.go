@@ -41,12 +41,12 @@ type Task struct {
 // Container is a sandbox for shell scripts and Python. What one run leaves
 // running goes on until the container is closed.
 type Container struct {
-	order    runner.Create
-	rootless bool
-	lease    link.Link
-	helper   link.Link
-	proxy    net.Listener
-	servers  []io.Closer
+	order   runner.Create
+	cgroups bool
+	lease   link.Link
+	helper  link.Link
+	proxy   net.Listener
+	servers []io.Closer
 
 	life    context.Context
 	end     context.CancelCauseFunc
@@ -65,7 +65,7 @@ func open(r *process, order runner.Create) (*Container, error) {
 		return nil, err
 	}
 	defer link.Close(files)
-	c := &Container{order: order, rootless: r.Rootless, lease: lease}
+	c := &Container{order: order, cgroups: r.cgroups, lease: lease}
 	c.life, c.end = context.WithCancelCause(context.Background())
 	if c.helper, err = link.From(files[0]); err == nil {
 		c.proxy, err = net.FileListener(files[1])
@@ -120,7 +120,7 @@ func (c *Container) attach(task Task) (err error) {
 	c.servers = slices.Insert(c.servers, 0, task.ServeProxy(c.proxy))
 	setup := helper.Setup{Files: runtimes.Native(), Env: task.Env, Processes: c.order.Processes}
 	maps.Copy(setup.Files, task.Files)
-	if c.rootless {
+	if !c.cgroups {
 		setup.Memory = c.order.Memory
 	}
 	return c.helper.Send(setup)

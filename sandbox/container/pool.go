@@ -182,6 +182,13 @@ func (p *Pool) running() (_ *process, err error) {
 	return p.runner, err
 }
 
+// Cgroups reports whether the latest runner had the kernel limit its containers.
+func (p *Pool) Cgroups() bool {
+	p.starting.Lock()
+	defer p.starting.Unlock()
+	return p.runner != nil && p.runner.cgroups
+}
+
 // Close stops the runner. The containers that were taken must be closed first.
 func (p *Pool) Close() {
 	p.mu.Lock()

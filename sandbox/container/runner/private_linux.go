@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -65,19 +64,6 @@ func reap(daemon int) {
 			log, _ := os.ReadFile(privateLog)
 			fmt.Fprintln(os.Stderr, "containerd stopped:", strings.TrimSpace(string(log[max(0, len(log)-500):])))
 			os.Exit(1)
-		}
-	}
-}
-
-func (r *runner) cgroupPrefix() string { return "/factotum/" + r.Home + "-" }
-
-// removeEmptyCgroups removes all that outlasts a private containerd that was
-// killed. The kernel refuses to remove a cgroup that is in use.
-func removeEmptyCgroups(prefix string) {
-	for _, hierarchy := range []string{"/sys/fs/cgroup", "/sys/fs/cgroup/*"} {
-		stale, _ := filepath.Glob(hierarchy + prefix + "*")
-		for _, dir := range stale {
-			_ = os.Remove(dir)
 		}
 	}
 }

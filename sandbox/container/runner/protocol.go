@@ -12,12 +12,12 @@ const Program = "/run/helper"
 // ProxyAddress is where, in a container's own network, the broker listens.
 const ProxyAddress = "127.0.0.1:3128"
 
-// Setup is the first message to the runner. It answers with a Reply.
+// Setup is the first message to the runner. It answers with Ready.
 type Setup struct {
 	// Containerd is the socket of a running containerd. Without one, the runner
 	// starts its own, and must be the first process of its namespaces.
 	Containerd string
-	// Rootless says that there are no cgroups to be had.
+	// Rootless says that the runner is root only in its own namespace.
 	Rootless bool
 	// Home tells this home's containers from those of others.
 	Home                string
@@ -26,6 +26,13 @@ type Setup struct {
 	Homes string
 	// Helper is the path of this program.
 	Helper string
+}
+
+// Ready answers Setup.
+type Ready struct {
+	Error string
+	// Cgroups says that the kernel will limit each container's memory and processes.
+	Cgroups bool
 }
 
 // Create comes with a link of its own, for as long as the container is to last.
@@ -65,7 +72,7 @@ type Folder struct {
 // the draft is to be served.
 type Attach struct{ Task string }
 
-// Reply answers any message.
+// Reply answers any message on a container's link.
 type Reply struct {
 	Error string
 }

@@ -19,6 +19,8 @@ const homeLabel = "factotum.home"
 type runner struct {
 	Setup
 	client *containerd.Client
+	// cgroups is how the paths of its containers' cgroups start, or empty if they have none.
+	cgroups string
 }
 
 // Main serves the broker on descriptor 3, and removes its containers when the
@@ -34,8 +36,9 @@ func Main() error {
 		return err
 	}
 	ctx := namespaces.WithNamespace(context.Background(), "factotum")
+	r.cgroups = r.findCgroups()
 	err = r.connect(ctx)
-	if err := errors.Join(err, broker.Send(Reply{Error: words(err)})); err != nil {
+	if err := errors.Join(err, broker.Send(Ready{Error: words(err), Cgroups: r.cgroups != ""})); err != nil {
 		return err
 	}
 	var leases sync.WaitGroup
@@ -71,7 +74,7 @@ func (r *runner) removeOrphans(ctx context.Context) error {
 	for _, c := range orphans {
 		remove(ctx, c)
 	}
-	removeEmptyCgroups(r.cgroupPrefix())
+	r.removeEmptyCgroups()
 	return err
 }
 

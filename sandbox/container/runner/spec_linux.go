@@ -87,12 +87,12 @@ func (r *runner) withLimits(id string, c Create) oci.SpecOpts {
 			return specs.POSIXRlimit{Type: "RLIMIT_" + name, Hard: uint64(n), Soft: uint64(n)}
 		}
 		s.Process.Rlimits = []specs.POSIXRlimit{limit("NOFILE", 4096), limit("CORE", 0), limit("FSIZE", c.Disk)}
-		if r.Rootless {
+		if r.cgroups == "" {
 			s.Process.Rlimits = append(s.Process.Rlimits, limit("NPROC", processes))
 			s.Linux.CgroupsPath, s.Linux.Resources = "", nil
 			return nil
 		}
-		s.Linux.CgroupsPath = r.cgroupPrefix() + id
+		s.Linux.CgroupsPath = r.cgroups + id
 		s.Linux.Resources.Memory = &specs.LinuxMemory{Limit: &c.Memory, Swap: &c.Memory}
 		s.Linux.Resources.Pids = &specs.LinuxPids{Limit: &processes}
 		return nil
