@@ -46,7 +46,8 @@ func Root(cacheDir, id string) string { return filepath.Join(cacheDir, "images",
 // reference, the path of an OCI or Docker archive, Browser, or empty for the task image.
 func (s Store) Ready(name string) (Image, error) {
 	image := Image{ID: identify(name)}
-	data, err := os.ReadFile(filepath.Join(s.dir(image.ID), "image.json"))
+	runtimes.Use(s.Dir(image.ID))
+	data, err := os.ReadFile(filepath.Join(s.Dir(image.ID), "image.json"))
 	if err != nil {
 		return image, err
 	}
@@ -55,7 +56,7 @@ func (s Store) Ready(name string) (Image, error) {
 
 // Prepare returns an image, and builds or downloads it first if it must.
 func (s Store) Prepare(ctx context.Context, name string) (Image, error) {
-	err := runtimes.Once(ctx, s.dir(identify(name)), func(staging string) (err error) {
+	err := runtimes.Once(ctx, s.DirOf(name), func(staging string) (err error) {
 		var image Image
 		root := filepath.Join(staging, "root")
 		if err := os.Mkdir(root, 0o755); err != nil {
@@ -84,7 +85,11 @@ func (s Store) Prepare(ctx context.Context, name string) (Image, error) {
 	return s.Ready(name)
 }
 
-func (s Store) dir(id string) string { return filepath.Dir(Root(s.CacheDir, id)) }
+// Dir returns the folder that holds all of an image.
+func (s Store) Dir(id string) string { return filepath.Dir(Root(s.CacheDir, id)) }
+
+// DirOf is Dir for an image's name, whether or not that is ready.
+func (s Store) DirOf(name string) string { return s.Dir(identify(name)) }
 
 // identify changes with the recipe, or with an archive's content.
 func identify(name string) string {

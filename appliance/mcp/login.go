@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -84,7 +83,7 @@ func register(ctx context.Context, web *http.Client, a authority, client *accoun
 	if a.RegistrationEndpoint == "" {
 		return "", "", fmt.Errorf("%s registers no clients by itself", a.Issuer)
 	}
-	probe, err := net.Listen("tcp", "127.0.0.1:0")
+	probe, err := oauth.Listen("")
 	if err != nil {
 		return "", "", err
 	}

@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 )
 
+const aboutLink = "This link logs you in once; `factotum login` makes another."
+
 func (a *app) serveCommand() *cobra.Command {
 	var listen, appsListen string
 	var open bool
@@ -24,14 +26,14 @@ func (a *app) serveCommand() *cobra.Command {
 			defer restore()
 			context.AfterFunc(ctx, restore) // so that a second signal need not wait
 			return a.Serve(ctx, listen, appsListen, func(link string) {
-				a.log.line(plain, "Factotum is running. This link logs you in once; `factotum login` makes another.")
+				a.log.line(plain, "Factotum is running. %s", aboutLink)
 				if err := a.showLink(link, open); err != nil {
 					a.log.line(red, "factotum: %v", err)
 				}
 			})
 		},
 	}
-	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:7878", "the console's loopback `ADDRESS`")
+	listenFlag(cmd, &listen)
 	cmd.Flags().StringVar(&appsListen, "apps-listen", "", "the apps' loopback `ADDRESS`; by default the next port or, if that is taken, any")
 	openFlag(cmd, &open)
 	return cmd
@@ -73,6 +75,10 @@ ends with Ctrl-C instead.`,
 			return a.report(info, func() { a.log.line(plain, "The background broker has stopped.") })
 		}),
 	}
+}
+
+func listenFlag(cmd *cobra.Command, listen *string) {
+	cmd.Flags().StringVar(listen, "listen", "127.0.0.1:7878", "the console's loopback `ADDRESS`")
 }
 
 func openFlag(cmd *cobra.Command, open *bool) {

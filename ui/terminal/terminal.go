@@ -24,6 +24,9 @@ type Options struct {
 	Connect func() (*api.Client, error)
 	// Serve runs the appliance until ctx ends. It calls ready once it listens.
 	Serve func(ctx context.Context, listen, appsListen string, ready func(link string)) error
+	// Prepare makes a part of the cache, and returns its folder.
+	Prepare func(ctx context.Context, part Part, progress func(string)) (string, error)
+	Service Service
 }
 
 // exit is an error that ends the program with a status and no further words.
@@ -98,7 +101,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 waiting for you.`,
 		a.serveCommand(), a.loginCommand(), a.accessCommand(), a.stopCommand(), a.chatCommand(), a.runCommand(), a.execCommand(),
 		a.approvalsCommand(), a.tasksCommand(), a.undoCommand(), a.providerCommand(), a.resetCommand(), a.importCommand(),
 		a.memoryCommand(), a.policyCommand(), a.trustCommand(), a.folderCommand(), a.hostCommand(), a.hostDesktopCommand(), a.screensCommand(), a.connectCommand(), a.disconnectCommand(),
-		a.loginsCommand(), a.appsCommand(), a.messengerCommand(),
+		a.prepareCommand(), a.serviceCommand(), a.loginsCommand(), a.appsCommand(), a.messengerCommand(),
 		a.searchCommand(), a.filesCommand(), a.docCommand(), a.skillsCommand(), a.mcpCommand(), a.scheduleCommand(), a.noticesCommand(), a.spendingCommand(), a.grantsCommand(), a.auditCommand(), a.doctorCommand(), a.versionCommand(),
 	)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON on stdout")

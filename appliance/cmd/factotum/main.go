@@ -19,6 +19,7 @@ import (
 	"github.com/factotum/factotum/runtimes/helper"
 	"github.com/factotum/factotum/sandbox/browser/driver"
 	"github.com/factotum/factotum/sandbox/confine"
+	"github.com/factotum/factotum/sandbox/container"
 	"github.com/factotum/factotum/sandbox/container/runner"
 	"github.com/factotum/factotum/sandbox/desktop"
 	"github.com/factotum/factotum/sandbox/host"
@@ -28,21 +29,22 @@ import (
 
 // roles are the processes that Factotum starts for itself.
 var roles = map[string]func(args []string) error{
-	daemon.Command:   func([]string) error { return runInBackground() },
-	"agent":          func([]string) error { return runAgent() },
-	"worker":         wasm.Worker,
-	runner.Command:   func([]string) error { return runner.Main() },
-	picture.Command:  func([]string) error { return picture.Main() },
-	document.Command: func([]string) error { return document.Main() },
-	host.Command:     func([]string) error { return host.Main() },
-	desktop.Command:  desktop.Main,
-	driver.Command:   driver.Main,
-	helper.Command:   func([]string) error { return helper.Main() },
+	daemon.Command:           func([]string) error { return runInBackground() },
+	"agent":                  func([]string) error { return runAgent() },
+	"worker":                 wasm.Worker,
+	runner.Command:           func([]string) error { return runner.Main() },
+	container.ServiceCommand: func([]string) error { return container.Service() },
+	picture.Command:          func([]string) error { return picture.Main() },
+	document.Command:         func([]string) error { return document.Main() },
+	host.Command:             func([]string) error { return host.Main() },
+	desktop.Command:          desktop.Main,
+	driver.Command:           driver.Main,
+	helper.Command:           func([]string) error { return helper.Main() },
 }
 
 func main() {
 	if len(os.Args) < 2 || roles[os.Args[1]] == nil {
-		os.Exit(terminal.Main(os.Args[1:], terminal.Options{Version: version(), Connect: connect, Serve: serve}))
+		os.Exit(terminal.Main(os.Args[1:], terminal.Options{Version: version(), Connect: connect, Serve: serve, Prepare: prepare, Service: loginService{}}))
 	}
 	if err := roles[os.Args[1]](os.Args[2:]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -50,7 +52,13 @@ func main() {
 	}
 }
 
+// release is the version of the package that this program came in, if any.
+var release string
+
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		return info.Main.Version
 	}

@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"time"
 
+	systemd "github.com/coreos/go-systemd/v22/daemon"
+
 	"github.com/factotum/factotum/appliance/access"
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/app/site"
@@ -68,6 +70,7 @@ func serve(ctx context.Context, address, appsAddress string, ready func(link str
 		go web.Serve(listener)      //nolint:errcheck // it ends when it is closed
 		go apps.Serve(appsListener) //nolint:errcheck // likewise
 		ready(pages.LoginLink())
+		_, _ = systemd.SdNotify(true, systemd.SdNotifyReady) // if it does not hear, it reports that
 	}}, pages.LoginLink)
 }
 

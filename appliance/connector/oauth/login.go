@@ -13,6 +13,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -50,13 +51,19 @@ type Login struct {
 	err             error
 }
 
+// Listen takes a port for a browser to come back to. If none is named it takes
+// any, unless only one is forwarded to this machine.
+func Listen(port string) (net.Listener, error) {
+	return net.Listen("tcp", "127.0.0.1:"+cmp.Or(port, os.Getenv("FACTOTUM_CALLBACK_PORT"), "0"))
+}
+
 // Start listens for the browser's return.
 func Start(o Order) (*Login, error) {
 	back, err := url.Parse(o.Client.RedirectURL)
 	if err != nil {
 		return nil, err
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:"+cmp.Or(back.Port(), "0"))
+	listener, err := Listen(back.Port())
 	if err != nil {
 		return nil, fmt.Errorf("the browser must come back to %s, which is taken: %w", back.Host, err)
 	}
