@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,9 +14,10 @@ import (
 	"github.com/factotum/factotum/appliance/broker"
 	"github.com/factotum/factotum/appliance/browser"
 	"github.com/factotum/factotum/appliance/config"
+	"github.com/factotum/factotum/appliance/connector"
 	"github.com/factotum/factotum/appliance/vault"
-	"github.com/factotum/factotum/images"
 	"github.com/factotum/factotum/sandbox/confine"
+	"github.com/factotum/factotum/sandbox/container"
 )
 
 // Doctor holds the parts to check.
@@ -24,7 +26,8 @@ type Doctor struct {
 	Config   *config.Store
 	Vault    *vault.Vault
 	Broker   *broker.Broker
-	Images   images.Store
+	Pool     *container.Pool
+	Accounts *connector.Accounts
 	Browsers *browser.Browsers
 	// Chats checks those that are paired.
 	Chats func() []api.Check
@@ -34,13 +37,13 @@ type Doctor struct {
 
 // Check runs every check.
 func (d Doctor) Check(ctx context.Context) []api.Check {
-	return append([]api.Check{
-		d.settings(), d.trust(), d.vault(), d.audit(), d.agentFiles(), d.workspace(), confinement(),
+	return slices.Concat([]api.Check{
+		d.settings(), d.trust(), d.vault(), d.audit(), d.agentFiles(), d.workspace(), d.disk(), confinement(),
 		d.run(ctx, api.Python, "import sys; print('CPython', sys.version.split()[0])", needsNPM),
 		d.run(ctx, api.JavaScript, "console.log('Quick' + 'JS')", needsNPM),
-		d.shell(ctx), d.browser(ctx),
+		d.shell(ctx), d.browser(ctx), d.documents(ctx), d.memory(ctx), d.apps(ctx), d.reviews(ctx), d.schedule(ctx),
 		d.provider(ctx),
-	}, d.Chats()...)
+	}, d.accounts(ctx), d.Chats())
 }
 
 func verdict(name, detail string, err error, fix string) api.Check {
@@ -110,7 +113,7 @@ func confinement() api.Check {
 	return verdict("confinement", detail, nil, "")
 }
 
-const needsNPM = "the interpreters are installed with npm on first use; check that npm works"
+const needsNPM = "run `factotum prepare runtimes`; without the Debian package, that needs npm"
 
 func (d Doctor) run(ctx context.Context, language api.Language, code, fix string) api.Check {
 	if settings, _ := d.Config.Current(); !settings.Enables("run_" + string(language)) {

@@ -143,7 +143,7 @@ func (a *appliance) run(ctx context.Context, s *daemon.Server, loginLink func() 
 	ctx, retire := context.WithCancel(ctx)
 	defer retire()
 	checks := doctor.Doctor{
-		Home: a.home, Config: a.config, Vault: a.vault, Broker: a.broker, Images: a.machines.Pool.Images, Client: daemon.Attach(a.home),
+		Home: a.home, Config: a.config, Vault: a.vault, Broker: a.broker, Pool: a.machines.Pool, Accounts: a.accounts, Client: daemon.Attach(a.home),
 		Browsers: a.browsers, Chats: a.chats.Checks,
 	}
 	s.Home, s.Busy = a.home, func() bool { return a.broker.Busy() || a.finder.Busy() || a.browsers.Busy() || a.servers.Busy() }
