@@ -6,13 +6,14 @@ CHECKERS := .ci/node_modules/.bin
 GOLANGCI := bin/golangci-lint-2.12.2
 LLAMA    := $(CURDIR)/bin/llama
 CONTAINERS := containerd runc uidmap mmdebstrap
+DISKS := mmdebstrap e2fsprogs fdisk mtools openssh-client qemu-utils
 
 # The tests and the benchmark start a containerd of their own, with cgroups.
 ifneq ($(shell id -u),0)
 AS_ROOT := sudo env "PATH=$$PATH:/usr/sbin" CGO_ENABLED=0
 endif
 
-.PHONY: openapi build run demo test lint cross test-llama bench
+.PHONY: openapi build run demo package image test lint cross test-llama test-appliance bench
 
 build:
 	go build -o bin/factotum ./appliance/cmd/factotum
@@ -23,15 +24,26 @@ run: build
 demo: build
 	go run ./examples/demo
 
+package:
+	images/package/build.sh
+
+# KEY is the public key with which its user logs in.
+image: KEY = $(HOME)/.ssh/id_ed25519.pub
+image: build package
+	.ci/packages $(CONTAINERS) $(DISKS)
+	images=$$(bin/factotum prepare task-image browser-image) && \
+		$(AS_ROOT) images/disk/appliance.sh dist/factotum.qcow2 dist/factotum_*_$$(go env GOARCH).deb $(KEY) $$images
+
 # Go's test cache cannot see the binary that the tests in e2e build.
 test: lint cross e2e/node_modules
-	.ci/packages $(CONTAINERS) busybox-static chromium dovecot-imapd dovecot-submissiond python3-aiosmtpd fonts-liberation git libreoffice-calc-nogui libreoffice-impress-nogui libreoffice-writer-nogui poppler-utils searx sqlite3 xterm xvfb
+	.ci/packages $(CONTAINERS) busybox-static chromium dovecot-imapd dovecot-submissiond python3-aiosmtpd fonts-liberation git libreoffice-calc-nogui libreoffice-impress-nogui libreoffice-writer-nogui poppler-utils searx sqlite3 vagrant xterm xvfb
 	$(AS_ROOT) go test -count=1 -timeout 20m ./...
 
 lint: $(GOLANGCI) .ci/node_modules
-	.ci/packages flake8
-	$(GOLANGCI) run --build-tags llama
+	.ci/packages flake8 shellcheck
+	$(GOLANGCI) run --build-tags llama,appliance
 	git ls-files '*.py' | xargs /usr/bin/flake8 --max-line-length 120
+	git grep -l '^#!/bin/sh' -- .ci images | xargs shellcheck
 	git ls-files '*.js' | xargs $(CHECKERS)/oxlint --deny-warnings
 	$(CHECKERS)/pyright -p runtimes/python
 	$(CHECKERS)/pyright -p runtimes/native
@@ -58,6 +70,10 @@ test-llama: export PATH := $(PATH):$(LLAMA)/bin
 test-llama:
 	command -v llama-server || micromamba create -y -q -p $(LLAMA) -c conda-forge 'llama.cpp=*=cpu*'
 	go test -count=1 -tags llama -run Llama ./e2e
+
+test-appliance:
+	.ci/packages $(CONTAINERS) $(DISKS) chromium libvirt-daemon libvirt-daemon-driver-qemu ovmf qemu-system-x86 vagrant vagrant-libvirt xz-utils
+	$(AS_ROOT) go test -count=1 -v -timeout 3h -tags appliance -run Appliance ./e2e
 
 bench: build
 	.ci/packages $(CONTAINERS) bubblewrap curl poppler-utils python3 python3-fastapi python3-uvicorn python3-openpyxl sqlite3

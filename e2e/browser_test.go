@@ -89,7 +89,10 @@ func openConsole(t *testing.T, browser playwright.Browser, h *home) *consoleTab 
 	if !slices.ContainsFunc(h.env[len(os.Environ()):], func(v string) bool { return strings.HasPrefix(v, "OLLAMA_HOST=") }) {
 		h.env = append(h.env, "OLLAMA_HOST="+closed.URL)
 	}
-	link := serveConsole(h, "127.0.0.1:0")
+	return logIn(t, browser, serveConsole(h, "127.0.0.1:0"))
+}
+
+func logIn(t *testing.T, browser playwright.Browser, link *url.URL) *consoleTab {
 	page, err := browser.NewPage(playwright.BrowserNewPageOptions{Viewport: &playwright.Size{Width: 1200, Height: 900}})
 	if err != nil {
 		t.Fatal(err)
