@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -55,32 +54,10 @@ func TestAPrivateContainerdEndsWithItsBroker(t *testing.T) {
 
 func TestARunningContainerdIsUsedAndLeftWithoutOrphans(t *testing.T) {
 	t.Parallel()
-	needRoot(t)
-	dir, err := os.MkdirTemp("", "containerd") // short, for the socket
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { os.RemoveAll(dir) })
-	socket := filepath.Join(dir, "sock")
-	writeFile(t, dir+"/config.toml", "version = 2\ndisabled_plugins = ['io.containerd.grpc.v1.cri', 'io.containerd.internal.v1.opt']\n")
-	daemon := exec.Command("containerd", "--config", dir+"/config.toml", "--root", dir+"/root", "--state", dir+"/state", "--address", socket)
-	if err := errors.Join(os.Chmod(dir, 0o711), daemon.Start()); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _, _ = daemon.Process.Kill(), daemon.Wait() })
-	eventually(t, "containerd listens", func() bool { _, err := os.Stat(socket); return err == nil })
-	containers := func() []string {
-		out, err := exec.Command("ctr", "--address", socket, "--namespace", "factotum", "containers", "list", "--quiet").Output()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return strings.Fields(string(out))
-	}
-
-	h := newHome(t, nil)
-	h.env = append(h.env, "CONTAINERD_ADDRESS="+socket)
+	c, h := startContainerd(t), newHome(t, nil)
+	h.env = append(h.env, "CONTAINERD_ADDRESS="+c.socket)
 	marker, wait := h.inside()
-	orphans := containers()
+	orphans := c.containers()
 	if len(orphans) != 1 {
 		t.Fatalf("containerd has %v", orphans)
 	}
@@ -91,12 +68,12 @@ func TestARunningContainerdIsUsedAndLeftWithoutOrphans(t *testing.T) {
 	eventually(t, "the command has ended", func() bool { return len(running(marker)) == 0 })
 	wait().ends(api.Failed)
 	h.sh("echo again").exits(0).says("again")
-	if slices.Contains(containers(), orphans[0]) {
+	if slices.Contains(c.containers(), orphans[0]) {
 		t.Fatal("the orphan is still there")
 	}
-	eventually(t, "one is kept warm", func() bool { return len(containers()) == 1 })
+	eventually(t, "one is kept warm", func() bool { return len(c.containers()) == 1 })
 	h.do("stop").exits(0)
-	eventually(t, "none is left", func() bool { return len(containers()) == 0 })
+	eventually(t, "none is left", func() bool { return len(c.containers()) == 0 })
 }
 
 // unprivileged makes a home that of nobody. Its commands see an /etc that gives

@@ -27,6 +27,10 @@ func (r *runner) serve(ctx context.Context, create Create, lease link.Link) {
 		fail(fmt.Errorf("%q is not an image, or %q is not in the cache", create.Image, create.Package))
 		return
 	}
+	if err := r.reach(ctx); err != nil {
+		fail(err)
+		return
+	}
 	id := rand.Text()
 	c, err := r.client.NewContainer(ctx, id, containerd.WithNewSpec(r.spec(id, create)...),
 		containerd.WithContainerLabels(map[string]string{homeLabel: r.Home}))
@@ -34,7 +38,7 @@ func (r *runner) serve(ctx context.Context, create Create, lease link.Link) {
 		fail(err)
 		return
 	}
-	defer remove(ctx, c)
+	defer r.remove(ctx, c)
 	task, err := c.NewTask(ctx, cio.NullIO)
 	if err != nil {
 		fail(err)

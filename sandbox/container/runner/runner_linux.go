@@ -19,6 +19,8 @@ const homeLabel = "factotum.home"
 type runner struct {
 	Setup
 	client *containerd.Client
+	// stranded has as its keys the containers that ended while containerd was away.
+	stranded sync.Map
 	// cgroups is how the paths of its containers' cgroups start, or empty if they have none.
 	cgroups string
 }
@@ -72,18 +74,20 @@ func (r *runner) connect(ctx context.Context) (err error) {
 func (r *runner) removeOrphans(ctx context.Context) error {
 	orphans, err := r.client.Containers(ctx, fmt.Sprintf("labels.%q==%s", homeLabel, r.Home))
 	for _, c := range orphans {
-		remove(ctx, c)
+		r.remove(ctx, c)
 	}
 	r.removeEmptyCgroups()
 	return err
 }
 
-// remove leaves what it cannot remove for the next runner.
-func remove(ctx context.Context, c containerd.Container) {
+// remove leaves what it cannot remove for later, or for the next runner.
+func (r *runner) remove(ctx context.Context, c containerd.Container) {
 	if task, err := c.Task(ctx, nil); err == nil {
 		_, _ = task.Delete(ctx, containerd.WithProcessKill)
 	}
-	_ = c.Delete(ctx)
+	if c.Delete(ctx) != nil {
+		r.stranded.Store(c, nil)
+	}
 }
 
 func words(err error) string {
