@@ -35,7 +35,7 @@ linters:
             golang.org/x/net/idna, golang.org/x/net/publicsuffix, mvdan.cc/sh/v3/expand, mvdan.cc/sh/v3/syntax,
             github.com/factotum/factotum/appliance/api, github.com/factotum/factotum/appliance/policy]
         only-the-vault-decrypts:
-          files: ["!**/appliance/vault/**"]
+          files: ["!**/appliance/vault/**", "!**/appliance/backup/archive/**"]
           deny:
             - pkg: filippo.io/age
               desc: keys stay in the vault

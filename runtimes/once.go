@@ -15,7 +15,8 @@ import (
 // staging folder. Of several processes one does the work, and none ever sees
 // dir incomplete, even after a crash.
 func Once(ctx context.Context, dir string, fill func(staging string) error) error {
-	if exists(dir) {
+	defer Use(dir)
+	if Use(dir); exists(dir) {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {

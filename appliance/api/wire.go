@@ -19,6 +19,15 @@ type wire struct{ transport http.RoundTripper }
 
 // do returns the body of a successful response, or the broker's *Error.
 func (w wire) do(ctx context.Context, method, path string, in any) (io.ReadCloser, error) {
+	resp, err := w.send(ctx, method, path, in)
+	if err != nil {
+		return nil, err
+	}
+	return resp.Body, nil
+}
+
+// send is do for a caller that needs the headers too.
+func (w wire) send(ctx context.Context, method, path string, in any) (*http.Response, error) {
 	body, raw := in.(io.Reader)
 	if in != nil && !raw {
 		data, err := json.Marshal(in)
@@ -34,10 +43,10 @@ func (w wire) do(ctx context.Context, method, path string, in any) (io.ReadClose
 	req.Header.Set("Content-Type", "application/json")
 	resp, err := w.transport.RoundTrip(req)
 	if err != nil {
-		return nil, err
+		return nil, lost(method, err)
 	}
 	if resp.StatusCode == http.StatusOK {
-		return resp.Body, nil
+		return resp, nil
 	}
 	defer resp.Body.Close()
 	failure := &Error{Status: resp.StatusCode}
@@ -59,7 +68,7 @@ func first[T any](values iter.Seq2[T, error]) (value T, err error) {
 	for value, err = range values {
 		return value, err
 	}
-	return value, io.ErrUnexpectedEOF
+	return value, lost("", io.ErrUnexpectedEOF)
 }
 
 // stream yields each JSON value of a response as it arrives.
@@ -75,7 +84,7 @@ func stream[T any](ctx context.Context, w wire, method, path string, in any) ite
 		for values := json.NewDecoder(body); ; {
 			var value T
 			err := values.Decode(&value)
-			if errors.Is(err, io.EOF) || !yield(value, err) || err != nil {
+			if errors.Is(err, io.EOF) || !yield(value, lost(method, err)) || err != nil {
 				return
 			}
 		}

@@ -46,7 +46,7 @@ func check(path string, value any) error {
 		}
 	case *int, *MiB, *Seconds:
 		n := number(reflect.ValueOf(v).Elem())
-		if strings.HasPrefix(path, "Limits.") && (n <= 0 || n > 1e9) {
+		if (strings.HasPrefix(path, "Limits.") || strings.HasPrefix(path, "Keep.")) && (n <= 0 || n > 1e9) {
 			return errors.New("a limit must be above 0 and at most 1000000000")
 		}
 	}

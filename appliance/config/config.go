@@ -38,6 +38,7 @@ type Settings struct {
 	Git          Git
 	SubAgent     SubAgent
 	Limits       Limits `config:"strict"`
+	Keep         Keep   `config:"strict"`
 }
 
 // Provider names the model. Its key is in the vault.
@@ -109,6 +110,13 @@ type Limits struct {
 	ModelSeconds       Seconds // of silence from the provider
 }
 
+// Keep bounds what Factotum stores so that changes can be taken back.
+type Keep struct {
+	UndoDays int
+	UndoMiB  MiB
+	CopyDays int // of the copies that `reset` and removing an app leave
+}
+
 // Seconds is a length of time as config.json gives it.
 type Seconds float64
 
@@ -133,6 +141,7 @@ func Defaults() Settings {
 			},
 		},
 		Models: defaultModels(), Schedule: defaultSchedule(), SubAgent: SubAgent{MaxDepth: 1},
+		Keep: Keep{UndoDays: 90, UndoMiB: 5 << 10, CopyDays: 90},
 		Limits: Limits{
 			TaskActions: 150, TaskTokens: 6_000_000, ContextTokens: 100_000,
 			RunSeconds: 60, RunMemoryMiB: 512, RunOutputMiB: 16, DraftMiB: 10 << 10,

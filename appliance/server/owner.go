@@ -8,6 +8,7 @@ import (
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/app"
+	"github.com/factotum/factotum/appliance/backup"
 	"github.com/factotum/factotum/appliance/broker"
 	"github.com/factotum/factotum/appliance/browser"
 	"github.com/factotum/factotum/appliance/document"
@@ -27,6 +28,7 @@ type Owner struct {
 	Doctor   func(context.Context) []api.Check
 	Browsers *browser.Browsers
 	MCP      *mcp.Servers
+	Backups  *backup.Backups
 	// Messengers reach the broker directly, so the lock does not hold them.
 	Messengers *messenger.Messengers
 	// Screens are those that tasks have open.
@@ -99,6 +101,7 @@ func (o Owner) Handler() http.Handler {
 	o.activityRoutes(mux)
 	o.settingsRoutes(mux)
 	o.screenRoutes(mux)
+	o.backupRoutes(mux)
 	messengerRoutes(mux, o.Messengers)
 	return locking{explaining{mux}, o.Screens}
 }

@@ -8,10 +8,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"syscall"
 
-	"github.com/google/renameio/v2"
+	"github.com/factotum/factotum/internal/whole"
 )
 
 // Open opens a file unless it is a link, is not a regular file, or could have
@@ -55,29 +54,14 @@ func Read(name string, limit int64) ([]byte, error) {
 // Write replaces a file, durably and all at once, with one that only the owner
 // can read.
 func Write(name string, data []byte) error {
-	dir := filepath.Dir(name)
-	f, err := renameio.NewPendingFile(name, renameio.WithTempDir(dir), renameio.WithStaticPermissions(0o600))
-	if err != nil {
+	return whole.Write(name, func(f *os.File) error {
+		_, err := f.Write(data)
 		return err
-	}
-	defer f.Cleanup() //nolint:errcheck // it fails only after the write has
-	if _, err := f.Write(data); err != nil {
-		return err
-	}
-	if err := f.CloseAtomicallyReplace(); err != nil {
-		return err
-	}
-	return SyncDir(dir)
+	})
 }
 
 // SyncDir makes a folder's entries durable.
-func SyncDir(dir string) error {
-	f, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
-}
+func SyncDir(dir string) error { return whole.SyncDir(dir) }
 
 // MakeDir makes sure of a folder that only the owner can enter.
 func MakeDir(dir string) error {

@@ -28,13 +28,16 @@ const (
 
 const (
 	credentialName = "factotum-vault"
+	// KeyFile holds the vault's key, or else KeyringFile names its account.
+	KeyFile        = "vault.key"
+	KeyringFile    = "vault.keyring"
 	keyringService = "factotum"
 )
 
 // findIdentity returns the vault's key. It makes one only for a fresh vault:
 // a locked keyring must not be mistaken for a first run.
-func findIdentity(dir string, fresh bool) (*age.X25519Identity, Source, error) {
-	text, source, err := readIdentity(dir)
+func findIdentity(dir, credentials string, fresh bool) (*age.X25519Identity, Source, error) {
+	text, source, err := readIdentity(dir, credentials)
 	switch {
 	case err == nil:
 		identity, err := age.ParseX25519Identity(strings.TrimSpace(text))
@@ -53,20 +56,20 @@ func findIdentity(dir string, fresh bool) (*age.X25519Identity, Source, error) {
 	return identity, source, err
 }
 
-func readIdentity(dir string) (string, Source, error) {
-	if credentials := os.Getenv("CREDENTIALS_DIRECTORY"); credentials != "" {
+func readIdentity(dir, credentials string) (string, Source, error) {
+	if credentials != "" {
 		if text, err := os.ReadFile(filepath.Join(credentials, credentialName)); !errors.Is(err, fs.ErrNotExist) {
 			return string(text), SystemdCredential, err
 		}
 	}
-	if account, err := statefile.Read(filepath.Join(dir, "vault.keyring"), 1<<10); err == nil {
+	if account, err := statefile.Read(filepath.Join(dir, KeyringFile), 1<<10); err == nil {
 		text, err := promptly(func() (string, error) { return keyring.Get(keyringService, string(account)) })
 		if err != nil {
 			err = fmt.Errorf("it is in the system keyring, which must be unlocked: %s", err.Error())
 		}
 		return text, Keyring, err
 	}
-	text, err := statefile.Read(filepath.Join(dir, "vault.key"), 1<<10)
+	text, err := statefile.Read(filepath.Join(dir, KeyFile), 1<<10)
 	return string(text), File, err
 }
 
@@ -78,10 +81,10 @@ func storeIdentity(dir string, identity *age.X25519Identity) (Source, error) {
 		if _, err := promptly(func() (string, error) {
 			return "", keyring.Set(keyringService, account, identity.String())
 		}); err == nil {
-			return Keyring, statefile.Write(filepath.Join(dir, "vault.keyring"), []byte(account))
+			return Keyring, statefile.Write(filepath.Join(dir, KeyringFile), []byte(account))
 		}
 	}
-	return File, statefile.Write(filepath.Join(dir, "vault.key"), []byte(identity.String()+"\n"))
+	return File, statefile.Write(filepath.Join(dir, KeyFile), []byte(identity.String()+"\n"))
 }
 
 func onDesktop() bool {

@@ -27,8 +27,8 @@ func (c *Console) route(g *echo.Group) {
 	g.Any("/*", c.forward)
 }
 
-// commandsOnly are the routes of the broker that no page needs.
-var commandsOnly = []string{"/api/exec", "/api/retire", "/api/login-link"}
+// commandsOnly are the routes of the broker that no page needs. A backup would give a page every key.
+var commandsOnly = []string{"/api/exec", "/api/retire", "/api/login-link", "/api/backups/archive", "/api/backups/kept", "/api/backups/schedule"}
 
 func (c *Console) forward(e echo.Context) (err error) {
 	if slices.Contains(commandsOnly, path.Clean(e.Request().URL.Path)) {
