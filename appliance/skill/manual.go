@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -34,18 +33,27 @@ func split(manual string) (front, body string) {
 // and brackets in them unquoted, which YAML takes for structure.
 var plainValue = lazy.Regexp(`(?im)^(description|argument-hint):[ \t]+([^"'|>\s])`)
 
-func describe(manual, folder string) (api.Skill, error) {
-	front, body := split(manual)
+// frontKeys reads front matter, however its keys are spelt.
+func frontKeys(front string) (map[string]string, error) {
 	front = strings.ReplaceAll(front, "\u00a0", " ") // as copied from a page
 	var given map[string]any
 	if err := yaml.Unmarshal([]byte(plainValue().ReplaceAllString(front, "$1: >-\n $2")), &given); err != nil {
-		return api.Skill{}, fmt.Errorf("its front matter cannot be read: %w", cmp.Or(yaml.Unmarshal([]byte(front), &given), err))
+		return nil, fmt.Errorf("its front matter cannot be read: %w", cmp.Or(yaml.Unmarshal([]byte(front), &given), err))
 	}
 	keys := map[string]string{}
 	for key, value := range given {
 		if value != nil {
 			keys[strings.ReplaceAll(strings.ToLower(key), "_", "-")] = strings.Join(strings.Fields(fmt.Sprint(value)), " ")
 		}
+	}
+	return keys, nil
+}
+
+func describe(manual, folder string) (api.Skill, error) {
+	front, body := split(manual)
+	keys, err := frontKeys(front)
+	if err != nil {
+		return api.Skill{}, err
 	}
 	s := api.Skill{
 		Name: slug(cmp.Or(keys["name"], folder)), Description: fmt.Sprintf("%.1024s", keys["description"]), ArgumentHint: keys["argument-hint"],
@@ -77,29 +85,14 @@ func allowed(list string) (tools []string) {
 	return tools
 }
 
-var word = lazy.Regexp(`"[^"]*"|\S+`)
-
-var placeholder = lazy.Regexp(`\$ARGUMENTS\[\d+\]|\$ARGUMENTS\b|\$\d+\b|\{baseDir\}|\$\{CLAUDE_SKILL_DIR\}`)
-
-// Folder is where a task's sandboxes have the skill's files.
-func (p Package) Folder() string { return "/tmp/skills/" + p.Name }
-
-// Instructions returns the manual's text, with $ARGUMENTS filled in, and $0 as
-// the first of them. A number past the last is left alone, as it may be a price.
-func (p Package) Instructions(arguments string) string {
+func (p Package) manual() (front, body string) {
 	manual, _, _ := text.Decode(p.Content[Manual])
-	_, body := split(manual)
-	words := word().FindAllString(arguments, -1)
-	return placeholder().ReplaceAllStringFunc(body, func(mark string) string {
-		n, err := strconv.Atoi(strings.Trim(mark, "$ARGUMENTS[]"))
-		switch {
-		case strings.HasSuffix(mark, "}"):
-			return p.Folder()
-		case err != nil && mark == "$ARGUMENTS":
-			return arguments
-		case err == nil && n < len(words):
-			return strings.Trim(words[n], `"`)
-		}
-		return mark
-	})
+	return split(manual)
+}
+
+// OwnersOnly reports whether the skill is loaded only when the owner invokes it.
+func (p Package) OwnersOnly() bool {
+	front, _ := p.manual()
+	keys, _ := frontKeys(front) // they were read when it was added
+	return slices.Contains([]string{"true", "yes"}, strings.ToLower(keys["disable-model-invocation"]))
 }

@@ -19,6 +19,15 @@ func TestASkillWrittenForAnotherAgentWorks(t *testing.T) {
 	}
 }
 
+func TestCodeKeepsItsOwnNumbers(t *testing.T) {
+	manual := "Sum `$0` for $1:\n```sh\nawk '{print $1}' $ARGUMENTS[0]\n```\nor `echo $1`.\n\n    cut -f$0"
+	want := "Sum `a.csv` for May:\n```sh\nawk '{print $1}' a.csv\n```\nor `echo $1`.\n\n    cut -f$0\n\n" +
+		`[Factotum: code is as it was written. Where it means the skill's arguments, $0 is "a.csv" and $1 is "May".]`
+	if got := (Package{Content: Files{Manual: []byte(manual)}}).Instructions("a.csv May"); got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
 func FuzzManual(f *testing.F) {
 	f.Add("---\nname: a b\ndescription: x: y\nallowed-tools:\n  - Bash(git:*)\n---\nUse $0 and $ARGUMENTS[1].", `"a b" $1`)
 	f.Add("No front matter, $99999999999999999999.", "")

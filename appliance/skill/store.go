@@ -37,11 +37,13 @@ type Store struct {
 	all map[string]api.Skill
 	// declined are as in that table.
 	declined []string
+	// ownersOnly is filled on first use, by hash.
+	ownersOnly map[string]bool
 }
 
 // Open loads what is known of the skills in j.
 func Open(j *journal.Journal) (*Store, error) {
-	s := &Store{journal: j, all: map[string]api.Skill{}}
+	s := &Store{journal: j, all: map[string]api.Skill{}, ownersOnly: map[string]bool{}}
 	list, err := skills.Last(j, 0)
 	if err != nil {
 		return nil, err
@@ -95,6 +97,23 @@ func (s *Store) Restore(name string) (api.Skill, error) {
 // Active returns the skills that tasks can use.
 func (s *Store) Active() []api.Skill {
 	return slices.DeleteFunc(s.List(), func(skill api.Skill) bool { return !skill.Active })
+}
+
+// ForModel returns those of them that the model may load by itself.
+func (s *Store) ForModel() []api.Skill {
+	active := s.Active()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.DeleteFunc(active, func(skill api.Skill) bool {
+		if _, known := s.ownersOnly[skill.Hash]; !known {
+			p, err := s.load(skill.Name, true)
+			if err != nil {
+				return true
+			}
+			s.ownersOnly[skill.Hash] = p.OwnersOnly()
+		}
+		return s.ownersOnly[skill.Hash]
+	})
 }
 
 // Offer has a package wait for its review, unless the same is active already.

@@ -22,6 +22,8 @@ type Call struct {
 	Task, Conversation string
 	// Turn holds what the task's calls share.
 	Turn *Turn
+	// Caller is who made the call.
+	Caller api.Caller
 	// Role is what the caller can use, as a subagent or a job.
 	Role config.Role
 	// FromCode says that a program gets the result, and not the model.
