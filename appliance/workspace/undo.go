@@ -87,7 +87,7 @@ func (w *Workspace) undoable(task string) (record, error) {
 func (w *Workspace) reverse(r record) (moves []swap.Move, changed []string, err error) {
 	_, applied, err := swap.ReadMoves(w.movesFile(r))
 	if err != nil {
-		return nil, nil, failed("read the record of", r.task, err)
+		return nil, nil, unreadRecord(r, err)
 	}
 	known := map[string]bool{}
 	for _, m := range applied {
