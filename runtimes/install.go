@@ -16,7 +16,7 @@ import (
 // Install returns the folder under cacheDir that holds the pinned packages,
 // and installs them first if it must. Progress, unless nil, is told when it does.
 func Install(ctx context.Context, cacheDir string, progress func(string)) (dir string, err error) {
-	dir = filepath.Join(cacheDir, "runtimes", digest(manifest))
+	dir = Installed(cacheDir)
 	return dir, Once(ctx, dir, func(staging string) error {
 		if packaged := packaged(filepath.Base(dir)); exists(packaged) {
 			return os.CopyFS(staging, os.DirFS(packaged))

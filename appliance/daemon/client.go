@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/backup/homedir"
 	"github.com/factotum/factotum/appliance/config"
 )
 
@@ -85,6 +86,9 @@ func start(home config.Home) error {
 		return nil
 	}
 	defer claim.Close()
+	if err := homedir.Admit(home); err != nil {
+		return err
+	}
 	binary, err := os.Executable()
 	if err != nil {
 		return err

@@ -30,7 +30,8 @@ type Doctor struct {
 	Accounts *connector.Accounts
 	Browsers *browser.Browsers
 	// Chats checks those that are paired.
-	Chats func() []api.Check
+	Chats   func() []api.Check
+	Backups func() api.Backups
 	// Client reaches the broker as a command does.
 	Client *api.Client
 }
@@ -38,7 +39,7 @@ type Doctor struct {
 // Check runs every check.
 func (d Doctor) Check(ctx context.Context) []api.Check {
 	return slices.Concat([]api.Check{
-		d.settings(), d.trust(), d.vault(), d.audit(), d.agentFiles(), d.workspace(), d.disk(), confinement(),
+		d.settings(), d.trust(), d.vault(), d.audit(), d.agentFiles(), d.workspace(), d.disk(), backups(d.Backups()), confinement(),
 		d.run(ctx, api.Python, "import sys; print('CPython', sys.version.split()[0])", needsNPM),
 		d.run(ctx, api.JavaScript, "console.log('Quick' + 'JS')", needsNPM),
 		d.shell(ctx), d.browser(ctx), d.documents(ctx), d.memory(ctx), d.apps(ctx), d.reviews(ctx), d.schedule(ctx),

@@ -27,6 +27,7 @@ type Options struct {
 	// Prepare makes a part of the cache, and returns its folder.
 	Prepare func(ctx context.Context, part Part, progress func(string)) (string, error)
 	Service Service
+	Backups Backups
 }
 
 // exit is an error that ends the program with a status and no further words.
@@ -101,7 +102,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 waiting for you.`,
 		a.serveCommand(), a.loginCommand(), a.accessCommand(), a.stopCommand(), a.chatCommand(), a.runCommand(), a.execCommand(),
 		a.approvalsCommand(), a.tasksCommand(), a.undoCommand(), a.providerCommand(), a.resetCommand(), a.importCommand(),
 		a.memoryCommand(), a.policyCommand(), a.trustCommand(), a.folderCommand(), a.hostCommand(), a.hostDesktopCommand(), a.screensCommand(), a.connectCommand(), a.disconnectCommand(),
-		a.prepareCommand(), a.serviceCommand(), a.loginsCommand(), a.appsCommand(), a.messengerCommand(),
+		a.backupCommand(), a.restoreCommand(), a.prepareCommand(), a.serviceCommand(), a.loginsCommand(), a.appsCommand(), a.messengerCommand(),
 		a.searchCommand(), a.filesCommand(), a.docCommand(), a.skillsCommand(), a.mcpCommand(), a.scheduleCommand(), a.noticesCommand(), a.spendingCommand(), a.grantsCommand(), a.auditCommand(), a.doctorCommand(), a.versionCommand(),
 	)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON on stdout")

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/factotum/factotum/appliance/app"
+	"github.com/factotum/factotum/appliance/backup"
 	"github.com/factotum/factotum/appliance/broker"
 	"github.com/factotum/factotum/appliance/browser"
 	"github.com/factotum/factotum/appliance/config"
@@ -24,6 +25,7 @@ import (
 	"github.com/factotum/factotum/appliance/screen"
 	"github.com/factotum/factotum/appliance/search"
 	"github.com/factotum/factotum/appliance/server"
+	"github.com/factotum/factotum/appliance/tidy"
 	"github.com/factotum/factotum/appliance/tool"
 	"github.com/factotum/factotum/appliance/tools/apps"
 	"github.com/factotum/factotum/appliance/tools/browse"
@@ -63,6 +65,7 @@ type appliance struct {
 	servers     *mcp.Servers
 	screens     *screen.Screens
 	chats       *messenger.Messengers
+	backups     *backup.Backups
 }
 
 // assemble opens a home. The caller holds its lock.
@@ -129,6 +132,7 @@ func assemble(home config.Home, consolePort int) (*appliance, error) {
 			)
 		},
 	})
+	a.backups = backup.New(home, a.broker, a.vault)
 	return a, err
 }
 
@@ -144,14 +148,15 @@ func (a *appliance) run(ctx context.Context, s *daemon.Server, loginLink func() 
 	defer retire()
 	checks := doctor.Doctor{
 		Home: a.home, Config: a.config, Vault: a.vault, Broker: a.broker, Pool: a.machines.Pool, Accounts: a.accounts, Client: daemon.Attach(a.home),
-		Browsers: a.browsers, Chats: a.chats.Checks,
+		Browsers: a.browsers, Chats: a.chats.Checks, Backups: a.backups.Status,
 	}
 	s.Home, s.Busy = a.home, func() bool { return a.broker.Busy() || a.finder.Busy() || a.browsers.Busy() || a.servers.Busy() }
 	s.Handler = server.Owner{
 		Broker: a.broker, Memory: a.memory, Finder: a.finder, Screens: a.screens, Doctor: checks.Check, LoginLink: loginLink, Retire: retire,
-		Browsers: a.browsers, Print: a.browsers.Print, AppEntrance: a.appEntrance, Messengers: a.chats, MCP: a.servers,
+		Browsers: a.browsers, Print: a.browsers.Print, AppEntrance: a.appEntrance, Messengers: a.chats, MCP: a.servers, Backups: a.backups,
 	}.Handler()
 	a.broker.Resume()
+	go tidy.Run(ctx, a.config, a.broker)
 	defer a.memory.Close()
 	context.AfterFunc(ctx, a.finder.Close)
 	defer a.sandbox.Close()

@@ -12,6 +12,8 @@ import (
 
 	"github.com/factotum/factotum/agent"
 	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/backup"
+	"github.com/factotum/factotum/appliance/backup/archive"
 	"github.com/factotum/factotum/appliance/config"
 	"github.com/factotum/factotum/appliance/daemon"
 	"github.com/factotum/factotum/appliance/document"
@@ -44,7 +46,10 @@ var roles = map[string]func(args []string) error{
 
 func main() {
 	if len(os.Args) < 2 || roles[os.Args[1]] == nil {
-		os.Exit(terminal.Main(os.Args[1:], terminal.Options{Version: version(), Connect: connect, Serve: serve, Prepare: prepare, Service: loginService{}}))
+		os.Exit(terminal.Main(os.Args[1:], terminal.Options{
+			Version: version(), Connect: connect, Serve: serve, Prepare: prepare, Service: loginService{},
+			Backups: terminal.Backups{Lock: archive.NewLock, Restore: backup.Restore},
+		}))
 	}
 	if err := roles[os.Args[1]](os.Args[2:]); err != nil {
 		fmt.Fprintln(os.Stderr, err)

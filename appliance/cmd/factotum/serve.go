@@ -14,6 +14,7 @@ import (
 	"github.com/factotum/factotum/appliance/access"
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/app/site"
+	"github.com/factotum/factotum/appliance/backup/homedir"
 	"github.com/factotum/factotum/appliance/config"
 	"github.com/factotum/factotum/appliance/daemon"
 	"github.com/factotum/factotum/ui/console"
@@ -33,6 +34,9 @@ func serve(ctx context.Context, address, appsAddress string, ready func(link str
 		return err
 	}
 	defer claim.Close()
+	if err := homedir.Admit(home); err != nil {
+		return err
+	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return fmt.Errorf("%w; choose another port with --listen", err)
@@ -66,6 +70,7 @@ func serve(ctx context.Context, address, appsAddress string, ready func(link str
 	return a.run(ctx, &daemon.Server{Ready: func() {
 		a.chats.Start(ctx)
 		go a.broker.RunSchedule(ctx)
+		go a.backups.Run(ctx)
 		go a.broker.Use(1)          //nolint:errcheck // so that the log's sums are at hand when the page asks
 		go web.Serve(listener)      //nolint:errcheck // it ends when it is closed
 		go apps.Serve(appsListener) //nolint:errcheck // likewise

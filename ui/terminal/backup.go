@@ -1,0 +1,245 @@
+package terminal
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/internal/amount"
+	"github.com/factotum/factotum/internal/whole"
+)
+
+// Backups is the part of backups that happens in the command's own process, so that the broker never sees a passphrase.
+type Backups struct {
+	Lock    func(passphrase string) (api.BackupLock, error)
+	Restore func(ctx context.Context, from io.Reader, passphrase func() (string, error), replace bool) (api.Restored, error)
+}
+
+// passphrase is a command's way to one.
+type passphrase struct {
+	*app
+	fromStdin bool
+	// stdin may go on with an archive.
+	stdin *bufio.Reader
+}
+
+func (a *app) takesPassphrase(cmd *cobra.Command, p *passphrase) *cobra.Command {
+	p.app, p.stdin = a, bufio.NewReader(os.Stdin)
+	cmd.Flags().BoolVar(&p.fromStdin, "passphrase-stdin", false, "read the passphrase from the first line of stdin")
+	return cmd
+}
+
+func (p *passphrase) read(prompt string) (text string, err error) {
+	switch {
+	case p.fromStdin:
+		line, errLine := p.stdin.ReadSlice('\n')
+		if errLine != nil && !errors.Is(errLine, io.EOF) {
+			return "", api.BadInput("the first line of stdin is no passphrase: %v", errLine)
+		}
+		text = strings.TrimSpace(strings.TrimPrefix(string(line), "\ufeff"))
+	case p.canAsk():
+		text, err = p.readSecret(prompt)
+	default:
+		return "", api.BadInput("there is no terminal to ask for the passphrase at").WithHint("Give it on the first line of stdin, with --passphrase-stdin")
+	}
+	if err == nil && text == "" {
+		err = api.BadInput("the passphrase is empty")
+	}
+	return text, err
+}
+
+func (p *passphrase) newLock() (api.BackupLock, error) {
+	text, err := p.read("Passphrase (nothing opens the backup without it): ")
+	again := text
+	if err == nil && !p.fromStdin {
+		again, err = p.read("The same again: ")
+	}
+	switch {
+	case err != nil:
+		return api.BackupLock{}, err
+	case again != text:
+		return api.BackupLock{}, api.Conflict("the two passphrases differ, so nothing was done")
+	case len(text) < 12:
+		p.log.line(yellow, "That passphrase is short, and the backup holds all your keys. Four or more random words are safer.")
+	}
+	return p.Backups.Lock(text)
+}
+
+func (a *app) backupCommand() *cobra.Command {
+	var p passphrase
+	cmd := a.takesPassphrase(&cobra.Command{
+		Use:   "backup FILE",
+		Short: "Write all of the home to one encrypted file",
+		Long: `Write all of the home to one encrypted file: settings, keys, the workspace,
+memory, tasks, apps and the audit log. Work can go on meanwhile.
+
+With - as FILE, it goes to stdout.`,
+		Example: "  factotum backup /mnt/usb/factotum.backup\n  factotum backup schedule /mnt/usb\n  factotum backup status",
+		Args:    takes(1, 1),
+		RunE:    a.connected(func(ctx context.Context, args []string) error { return a.backUp(ctx, args[0], &p) }),
+	}, &p)
+	cmd.AddCommand(a.backupScheduleCommand(), &cobra.Command{
+		Use:     "status",
+		Short:   "Say when the last backup was, and when the next is",
+		Example: "  factotum backup status --json",
+		Args:    takes(0, 0),
+		RunE:    a.connected(func(ctx context.Context, _ []string) error { return a.showBackups(ctx)(a.client.Backups(ctx)) }),
+	}, &cobra.Command{
+		Use:     "off",
+		Short:   "Take no more scheduled backups, and keep those that there are",
+		Example: "  factotum backup off",
+		Args:    takes(0, 0),
+		RunE: a.connected(func(ctx context.Context, _ []string) error {
+			return a.showBackups(ctx)(a.client.ScheduleBackups(ctx, api.BackupSchedule{}))
+		}),
+	})
+	return cmd
+}
+
+func (a *app) backUp(ctx context.Context, file string, p *passphrase) (err error) {
+	order := api.BackupOrder{File: file}
+	store := func(fill func(*os.File) error) error { return fill(os.Stdout) }
+	if file != "-" {
+		order.File, err = backupFile(file)
+		store = func(fill func(*os.File) error) error { return whole.Write(order.File, fill) }
+	} else if a.out.terminal {
+		err = api.BadInput("a backup is not for the screen").WithHint("Name a file, or send stdout to one")
+	} else {
+		a.out = a.log // stdout has the archive alone
+	}
+	if err == nil {
+		order.Lock, err = p.newLock()
+	}
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	spinner.start(a.log, "Backing up", time.Now())
+	var made api.Backup
+	if err := store(func(f *os.File) (err error) {
+		buffered := bufio.NewWriterSize(struct{ io.Writer }{f}, 256<<10) // the file's own ReadFrom would pass the buffer by
+		if made, err = a.client.Backup(ctx, order, buffered); err != nil {
+			return err
+		}
+		return buffered.Flush()
+	}); err != nil {
+		return err
+	}
+	if _, err := a.client.KeptBackup(ctx, made); err != nil {
+		return err
+	}
+	return a.report(made, func() { a.showBackup("Backed up", made) })
+}
+
+// backupFile lets a backup take the place of nothing but an earlier one.
+func backupFile(name string) (string, error) {
+	abs, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	if real, err := filepath.EvalSymlinks(abs); err == nil {
+		abs = real
+	}
+	if info, err := os.Stat(filepath.Dir(abs)); err != nil || !info.IsDir() || strings.HasSuffix(name, "/") {
+		return "", api.BadInput("%s is not a file in a folder that exists", name)
+	}
+	info, err := os.Stat(abs)
+	if err != nil || info.Mode().IsRegular() && info.Size() == 0 {
+		return abs, nil
+	}
+	if !info.Mode().IsRegular() {
+		return "", api.BadInput("%s is not a file", name).WithHint("Name a file, or - for stdout")
+	}
+	f, err := os.Open(abs)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	if start, _ := bufio.NewReader(f).Peek(len(api.BackupMagic)); string(start) != api.BackupMagic {
+		return "", api.Conflict("%s exists and is no backup, so it stays as it is", name)
+	}
+	return abs, nil
+}
+
+func (a *app) showBackup(lead string, b api.Backup) {
+	where := ""
+	if b.File != "-" {
+		where = fmt.Sprintf(", in %s (%s)", b.File, amount.Size(b.Bytes))
+	}
+	a.out.line(green, "%s %s%s.", lead, amount.Of(b.Files, "file"), where)
+	for _, gap := range b.Gaps {
+		a.out.line(yellow, "  %s", gap)
+	}
+}
+
+func (a *app) restoreCommand() *cobra.Command {
+	var p passphrase
+	var replace bool
+	cmd := a.takesPassphrase(&cobra.Command{
+		Use:   "restore FILE",
+		Short: "Make the home what a backup holds",
+		Long: `Make the home what a backup holds. Nothing changes until all of it is unpacked
+and checked. Tasks that were under way are stopped, and host mode is off.
+
+With - as FILE, it comes from stdin, after the passphrase's line.`,
+		Example: "  factotum restore /mnt/usb/factotum.backup\n  cat passphrase.txt factotum.backup | factotum restore - --passphrase-stdin --replace",
+		Args:    takes(1, 1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.restore(cmd.Context(), args[0], &p, replace) },
+	}, &p)
+	cmd.Flags().BoolVar(&replace, "replace", false, "restore over a home that is not empty, and keep that aside")
+	return cmd
+}
+
+func (a *app) restore(ctx context.Context, file string, p *passphrase, replace bool) error {
+	var from io.Reader = p.stdin
+	ask := func() (string, error) { return p.read("Passphrase: ") }
+	if file == "-" {
+		if !p.fromStdin {
+			return api.BadInput("a backup on stdin must come after a line with its passphrase").WithHint("Add --passphrase-stdin")
+		}
+		text, err := ask()
+		if err != nil {
+			return err
+		}
+		ask = func() (string, error) { return text, nil }
+	} else {
+		f, err := os.Open(file)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		from = f
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends a read that hangs
+	done, err := a.Backups.Restore(ctx, from, func() (string, error) {
+		defer func() { spinner.start(a.log, "Restoring", time.Now()) }()
+		return ask()
+	}, replace)
+	if err != nil {
+		return err
+	}
+	return a.report(done, func() {
+		a.out.line(green, "Restored %s of %s to %s", amount.Of(done.Files, "file"), clock(done.Taken), done.Home)
+		if done.Replaced != "" {
+			a.out.line(plain, "The home as it was is in %s. Delete that once you are sure.", done.Replaced)
+		}
+		for _, note := range done.Notes {
+			a.out.line(yellow, "%s", note)
+		}
+		a.out.line(faint, "Grants and accounts are as they were then, even those that you have revoked since. See `factotum grants list`.")
+	})
+}
