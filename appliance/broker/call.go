@@ -42,7 +42,7 @@ type call struct {
 func (t *task) newCall(caller api.Caller, c api.Call) *call {
 	c.Args, c.Ref, c.Echo = t.vault.ScrubString(c.Args), "", nil
 	next := &call{Call: c, task: t, caller: caller, arguments: audit.Digest(c.Tool, c.Args)}
-	next.env = tool.Call{Broker: next, Draft: t.draft, Config: t.settings(), Task: t.id, Conversation: t.conversation.ID, Turn: t.shared, FromCode: caller == api.BySandbox}
+	next.env = tool.Call{Broker: next, Caller: caller, Draft: t.draft, Config: t.settings(), Task: t.id, Conversation: t.conversation.ID, Turn: t.shared, FromCode: caller == api.BySandbox}
 	return next
 }
 

@@ -114,7 +114,7 @@ func (t *task) withinSkills(role config.Role) config.Role {
 // skillNames returns as many names as a prompt has room for, and counts the rest.
 func (b *Broker) skillNames() (names []string, others int) {
 	room := 400
-	for _, s := range b.skills.Active() {
+	for _, s := range b.skills.ForModel() {
 		if room -= len(s.Name) + len(", "); room < 0 {
 			others++
 		} else {
