@@ -47,17 +47,17 @@ type contents struct {
 // Open opens the vault in dir, or creates it.
 func Open(dir string) (*Vault, error) {
 	credentials := os.Getenv("CREDENTIALS_DIRECTORY")
-	v, err := open(dir, credentials)
+	v, err := openWith(dir, credentials)
 	// A restored vault brings its own key, whatever credential the service has.
 	if _, foreign := errors.AsType[*age.NoIdentityMatchError](err); foreign && credentials != "" {
-		if v, errOwn := open(dir, ""); errOwn == nil {
+		if v, errOwn := openWith(dir, ""); errOwn == nil {
 			return v, nil
 		}
 	}
 	return v, err
 }
 
-func open(dir, credentials string) (*Vault, error) {
+func openWith(dir, credentials string) (*Vault, error) {
 	v := &Vault{file: filepath.Join(dir, "vault.age"), contents: contents{Keys: map[string]string{}}}
 	sealed, err := statefile.Read(v.file, maxSize)
 	fresh := errors.Is(err, fs.ErrNotExist)

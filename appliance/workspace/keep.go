@@ -26,8 +26,8 @@ func (w *Workspace) Hold(do func() error) error {
 	return do()
 }
 
-// Prune gives up the undo of the applies before a time, and of the oldest ones
-// that do not fit in the room. It spares the latest, and those of the tasks that
+// Prune gives up the undo of the applies before a time, and of those that do
+// not fit in the room that later ones leave. It spares the latest, and those of the tasks that
 // keep names. A record's empty folder stays, to say that its task was applied.
 func (w *Workspace) Prune(before time.Time, room int64, keep func(task string) bool) (err error) {
 	w.mu.Lock()
@@ -36,7 +36,12 @@ func (w *Workspace) Prune(before time.Time, room int64, keep func(task string) b
 	for _, r := range records {
 		dir := w.recordDir(r)
 		moves, errMoves := os.Lstat(w.movesFile(r))
-		if room -= folderSize(path.Join(dir, oldFolder)); errMoves == nil && room >= 0 && moves.ModTime().After(before) || keep(r.task) {
+		size := folderSize(path.Join(dir, oldFolder))
+		if errMoves == nil && size <= room && moves.ModTime().After(before) {
+			room -= size
+			continue
+		}
+		if errMoves != nil && !occupied(path.Join(dir, oldFolder)) || keep(r.task) {
 			continue
 		}
 		err = errors.Join(err, w.Hold(func() error {

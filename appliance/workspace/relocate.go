@@ -17,7 +17,7 @@ import (
 // lay in one folder now lie in another, so that neither applying nor undoing
 // touches the original. The copy's own files are in root and state.
 func Relocate(root, state, from, to string) error {
-	w := &Workspace{root: root, state: state}
+	w := &Workspace{root: root, state: state, drafts: map[string]*Draft{}}
 	moved := func(key string) string {
 		if rest, ok := strings.CutPrefix(key, from+"/"); ok {
 			return to + "/" + rest
@@ -27,7 +27,7 @@ func Relocate(root, state, from, to string) error {
 	return errors.Join(
 		eachFolder(w.historyDir(), func(dir string) error { return relocateMoves(path.Join(dir, movesName), moved) }),
 		eachFolder(w.draftsDir(), func(dir string) error {
-			d := &Draft{w: w, dir: dir}
+			d := w.Draft(path.Base(dir))
 			return errors.Join(d.relocateMarks(moved), d.relocateOwn(from, to))
 		}),
 	)
@@ -94,15 +94,16 @@ func restamp(v content.Version, name string) content.Version {
 
 // relocateOwn moves the task's versions, and drops the folders that only led to them.
 func (d *Draft) relocateOwn(from, to string) error {
-	old, work, layer := d.own(from), path.Join(d.dir, "relocating"), d.own("/")
+	layer := path.Join(d.dir, outsideLayer)
+	old, next, work := layer+path.Clean("/"+from), layer+to, path.Join(d.dir, "relocating")
 	if from == to || !occupied(old) {
 		return nil
 	}
 	if err := nolink.Rename(old, work); err != nil {
 		return err
 	}
-	for dir := path.Dir(old); dir != layer && nolink.Remove(dir) == nil; {
+	for dir := path.Dir(old); len(dir) > len(layer) && nolink.Remove(dir) == nil; {
 		dir = path.Dir(dir)
 	}
-	return errors.Join(nolink.MkdirAll(path.Dir(d.own(to))), nolink.Rename(work, d.own(to)))
+	return errors.Join(nolink.MkdirAll(path.Dir(next)), nolink.Rename(work, next))
 }
