@@ -23,6 +23,8 @@ const uploadSize = 100_000
 // chore is one thing that the owner did in an ordeal, and what they were told of it.
 type chore struct {
 	kind, name string
+	began      time.Time
+	ended      bool
 	// acknowledged is for the kinds that are not tried again.
 	acknowledged bool
 	// messages holds the task that took each text, and answers whether each request was allowed.
@@ -34,7 +36,7 @@ type chore struct {
 	undone   bool
 }
 
-func (e *chore) text() string { return "Chore " + e.kind + " " + e.name }
+func (c *chore) text() string { return "Chore " + c.kind + " " + c.name }
 
 // model does the chore that the latest message names. It tries a failed call
 // again, as a real one would, even a send.
@@ -77,13 +79,13 @@ print("all went", "well")`, desk, name))},
 }
 
 // filesOf is what a desk's folder holds after a chore that writes.
-func filesOf(e *chore) map[string]string {
-	if e == nil {
+func filesOf(c *chore) map[string]string {
+	if c == nil {
 		return nil
 	}
-	files := map[string]string{e.name + "/": ""}
-	for _, name := range []string{"a", "b", "c", "d", "e", e.name + "/own"} {
-		files[name] = e.name
+	files := map[string]string{c.name + "/": ""}
+	for _, name := range []string{"a", "b", "c", "d", "e", c.name + "/own"} {
+		files[name] = c.name
 	}
 	return files
 }
@@ -115,87 +117,92 @@ func (d *desk) runChore(kind string) {
 		return
 	}
 	d.count++
-	e := &chore{kind: kind, name: fmt.Sprintf("%s-%dx", d.folder, d.count), messages: map[string]string{}, answers: map[string]bool{}}
+	c := &chore{kind: kind, name: fmt.Sprintf("%s-%dx", d.folder, d.count), began: time.Now(), messages: map[string]string{}, answers: map[string]bool{}}
 	d.notes.Lock()
-	d.chores = append(d.chores, e)
+	d.chores = append(d.chores, c)
 	d.notes.Unlock()
-	d.note("chores: " + kind)
+	defer func() {
+		d.notes.Lock()
+		defer d.notes.Unlock()
+		c.ended = true
+		d.tally["chores: "+kind]++
+	}()
 	ctx := d.t.Context()
 	once := func(do func() error) {
-		d.until(e, func() bool { _, err := d.client.Info(ctx); return err == nil })
+		d.until(c, func() bool { _, err := d.client.Info(ctx); return err == nil })
 		d.aim()
-		e.acknowledged = d.went(e, do())
+		c.acknowledged = d.went(c, do())
 	}
 	switch kind {
 	case "talk":
-		task := d.converse(e, api.Message{Text: e.text()})
-		d.converse(e, api.Message{Text: e.text() + " again", Conversation: task.Conversation})
+		task := d.converse(c, api.Message{Text: c.text()})
+		d.converse(c, api.Message{Text: c.text() + " again", Conversation: task.Conversation})
 	case "send":
-		d.converse(e, api.Message{Text: e.text()})
+		d.converse(c, api.Message{Text: c.text()})
 	case "python", "shell":
-		if task := d.converse(e, api.Message{Text: e.text()}); task.Applied != nil {
-			d.applied = append(d.applied, e)
+		if task := d.converse(c, api.Message{Text: c.text()}); task.Applied != nil {
+			d.applied = append(d.applied, c)
 			d.note("applies")
 		}
-		d.checkFiles(e, "at its end")
+		d.checkFiles(c, "at its end")
 	case "undo":
-		d.undo(e)
+		d.undo(c)
 	case "row":
 		once(func() error {
-			_, err := d.client.CallApp(ctx, "board", "save", fmt.Appendf(nil, `{"company": %q, "status": "Applied"}`, e.name))
+			_, err := d.client.CallApp(ctx, "board", "save", fmt.Appendf(nil, `{"company": %q, "status": "Applied"}`, c.name))
 			return err
 		})
 	case "fact":
 		once(func() error {
-			_, err := d.client.AddFact(ctx, api.Wording{Text: "The owner likes " + e.name})
+			_, err := d.client.AddFact(ctx, api.Wording{Text: "The owner likes " + c.name})
 			return err
 		})
 	case "upload":
 		once(func() error {
-			_, err := d.client.Upload(ctx, "uploads/"+e.name, strings.NewReader(strings.Repeat("x", uploadSize)))
+			_, err := d.client.Upload(ctx, "uploads/"+c.name, strings.NewReader(strings.Repeat("x", uploadSize)))
 			return err
 		})
 	case "job":
 		once(func() error {
-			_, err := d.client.SetJob(ctx, api.JobChange{Name: e.name, Instruction: e.text(), At: "in 1s", Tier: new(api.Silent)})
+			_, err := d.client.SetJob(ctx, api.JobChange{Name: c.name, Instruction: c.text(), At: "in 1s", Tier: new(api.Silent)})
 			return err
 		})
 	case "text":
 		before := len(d.Messages())
 		d.says("/new")
-		d.says(e.text())
-		d.until(e, func() bool {
+		d.says(c.text())
+		d.until(c, func() bool {
 			return slices.ContainsFunc(d.Messages()[before:], func(m standin.Message) bool {
-				return strings.Contains(m.Text, "Finished "+e.name) || d.cramped.Load() && blamesTheDisk(m.Text)
+				return strings.Contains(m.Text, "Finished "+c.name) || d.cramped.Load() && blamesTheDisk(m.Text)
 			})
 		})
 	}
 }
 
-func (o *ordeal) fault(e *chore, format string, values ...any) {
+func (o *ordeal) fault(c *chore, format string, values ...any) {
 	o.t.Helper()
-	o.t.Errorf("%s (%s): %s", e.text(), e.task, fmt.Sprintf(format, values...))
+	o.t.Errorf("%s (%s): %s", c.text(), c.task, fmt.Sprintf(format, values...))
 }
 
 // until gives up once the ordeal has failed.
-func (o *ordeal) until(e *chore, holds func() bool) {
+func (o *ordeal) until(c *chore, holds func() bool) {
 	o.t.Helper()
 	for deadline := time.Now().Add(2 * time.Minute); !o.t.Failed() && !holds(); time.Sleep(15 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			o.fault(e, "it is stuck, and the chat ends with:\n%s", o.transcript()[max(0, len(o.transcript())-300):])
+			o.fault(c, "it is stuck:\n%s\n%+v", o.do("tasks", "show", c.task).stdout, o.standing())
 		}
 	}
 }
 
 // went reports whether something was acknowledged. Only a dead broker and a full disk are excuses.
-func (o *ordeal) went(e *chore, err error) bool {
+func (o *ordeal) went(c *chore, err error) bool {
 	o.t.Helper()
 	_, refused := errors.AsType[*api.Error](err)
 	switch {
 	case refused && o.cramped.Load() && blamesTheDisk(err.Error()):
 		o.note("refusals for want of room")
 	case refused || err != nil && !o.troubled.Load():
-		o.fault(e, "%v", err)
+		o.fault(c, "%v", err)
 	}
 	return err == nil
 }
@@ -216,32 +223,32 @@ func (d *desk) act(events api.Events) (task api.Task, err error) {
 }
 
 // converse sends a message until it is acknowledged, and sees its task through.
-func (d *desk) converse(e *chore, m api.Message) api.Task {
+func (d *desk) converse(c *chore, m api.Message) api.Task {
 	ctx := d.t.Context()
 	m.Key = m.Text
-	d.until(e, func() bool {
+	d.until(c, func() bool {
 		task, err := d.act(d.client.Send(ctx, m))
-		e.task, e.messages[m.Text] = task.ID, task.ID
-		return d.went(e, err)
+		c.task, c.messages[m.Text] = task.ID, task.ID
+		return d.went(c, err)
 	})
 	var task api.TaskDetail
-	d.until(e, func() bool {
+	d.until(c, func() bool {
 		var err error
-		if task, err = d.client.Task(ctx, e.task); !d.went(e, err) {
+		if task, err = d.client.Task(ctx, c.task); !d.went(c, err) {
 			return false
 		}
 		if r := waitingIn(task); r != nil {
-			d.answer(e, task.Task, *r)
+			d.answer(c, task.Task, *r)
 		}
 		return !task.Status.Active()
 	})
 	failures := strings.Join(task.Failures, "\n")
 	switch {
 	case d.t.Failed():
-	case task.Answer == "Finished "+e.name+"." && (task.Status == api.Done || task.Status == api.Delivered):
-		d.note("finished: " + e.kind)
-	case !d.troubled.Load(), e.kind == "talk" && !(d.cramped.Load() && blamesTheDisk(failures)), failures == "":
-		d.fault(e, "it ended as %+v", task.Task)
+	case task.Answer == "Finished "+c.name+"." && (task.Status == api.Done || task.Status == api.Delivered):
+		d.note("finished: " + c.kind)
+	case !d.troubled.Load(), c.kind == "talk" && !(d.cramped.Load() && blamesTheDisk(failures)), failures == "":
+		d.fault(c, "it ended as %+v", task.Task)
 	}
 	return task.Task
 }
@@ -265,54 +272,54 @@ func answerTo(request string, task api.TaskDetail) *api.Answer {
 }
 
 // answer allows only what the chore asked for, and no send that may have been made.
-func (d *desk) answer(e *chore, task api.Task, r api.Request) {
-	if _, answered := e.answers[r.ID]; answered {
-		d.fault(e, "the acknowledged answer to %s was lost", r.ID)
+func (d *desk) answer(c *chore, task api.Task, r api.Request) {
+	if _, answered := c.answers[r.ID]; answered {
+		d.fault(c, "the acknowledged answer to %s was lost", r.ID)
 	}
 	a := api.Answer{Request: r.ID}
 	_, path, toService := strings.Cut(r.Summary, d.service.URL)
 	switch {
 	case r.Kind == api.Question && strings.Contains(r.Summary, "failed twice"):
 		a.Allow, a.Text = true, "Leave it."
-	case r.Kind == api.Review && !slices.ContainsFunc(r.Changes, func(c api.Change) bool { return !strings.HasPrefix(c.Path, d.folder+"/") }):
-		d.checkFiles(e, "while its review waits")
-		a.Allow = task.Answer == "Finished "+e.name+"."
-	case r.Effect == api.Send && toService && strings.HasPrefix(path, "/"+e.name):
+	case r.Kind == api.Review && !slices.ContainsFunc(r.Changes, func(line api.Change) bool { return !strings.HasPrefix(line.Path, d.folder+"/") }):
+		d.checkFiles(c, "while its review waits")
+		a.Allow = task.Answer == "Finished "+c.name+"."
+	case r.Effect == api.Send && toService && strings.HasPrefix(path, "/"+c.name):
 		if a.Allow = !strings.Contains(strings.Join(r.Reasons, ""), "cut short"); a.Allow {
-			e.approved = append(e.approved, path)
+			c.approved = append(c.approved, path)
 		} else {
 			d.note("sends cut short")
 		}
 	default:
-		d.fault(e, "it asks for %+v", r)
+		d.fault(c, "it asks for %+v", r)
 		return
 	}
-	if _, err := d.act(d.client.Answer(d.t.Context(), a)); d.went(e, err) {
-		e.answers[r.ID] = a.Allow
+	if _, err := d.act(d.client.Answer(d.t.Context(), a)); d.went(c, err) {
+		c.answers[r.ID] = a.Allow
 	}
 }
 
 // undo takes the broker's word for whether an undo that was not acknowledged took place.
-func (d *desk) undo(e *chore) {
+func (d *desk) undo(c *chore) {
 	ctx, last := d.t.Context(), d.applied[len(d.applied)-1]
-	e.task = last.task
+	c.task = last.task
 	d.aim()
 	_, err := d.client.Undo(ctx, last.task)
-	if last.undone = d.went(e, err); !last.undone {
-		d.until(e, func() bool {
+	if last.undone = d.went(c, err); !last.undone {
+		d.until(c, func() bool {
 			task, err := d.client.Task(ctx, last.task)
 			last.undone = task.Undone
-			return d.went(e, err)
+			return d.went(c, err)
 		})
 	}
 	if last.undone {
 		d.applied = d.applied[:len(d.applied)-1]
 		d.note("undos")
 	}
-	d.checkFiles(e, fmt.Sprintf("after an undo that gave %v", err))
+	d.checkFiles(c, fmt.Sprintf("after an undo that gave %v", err))
 }
 
-func (d *desk) checkFiles(e *chore, when string) {
+func (d *desk) checkFiles(c *chore, when string) {
 	var last *chore
 	if len(d.applied) > 0 {
 		last = d.applied[len(d.applied)-1]
@@ -326,6 +333,6 @@ func (d *desk) checkFiles(e *chore, when string) {
 		return err
 	})
 	if want := filesOf(last); !maps.Equal(got, want) && !d.t.Failed() {
-		d.fault(e, "%s, the folder holds %v, want %v", when, got, want)
+		d.fault(c, "%s, the folder holds %v, want %v", when, got, want)
 	}
 }

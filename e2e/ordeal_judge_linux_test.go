@@ -40,26 +40,26 @@ func (o *ordeal) judge() {
 	}
 	rows, facts, chat := o.rows("board", "list"), o.agentFile("MEMORY.md"), o.transcript()
 	audit := o.do("audit", "list", "--json", "--verdict", "allow").exits(0).stdout
-	for _, e := range o.chores {
-		uploaded := o.read("uploads/" + e.name)
+	for _, c := range o.chores {
+		uploaded := o.read("uploads/" + c.name)
 		if uploaded != missing && len(uploaded) != uploadSize {
-			o.fault(e, "the file has %d bytes", len(uploaded))
+			o.fault(c, "the file has %d bytes", len(uploaded))
 		}
 		effects := map[string]int{
-			"row": strings.Count(rows, e.name), "fact": strings.Count(facts, e.name), "job": titles[e.name], "upload": len(uploaded) / uploadSize,
+			"row": strings.Count(rows, c.name), "fact": strings.Count(facts, c.name), "job": titles[c.name], "upload": len(uploaded) / uploadSize,
 		}
-		if times := effects[e.kind]; times > 1 || times == 0 && e.acknowledged {
-			o.fault(e, "it took effect %d times", times)
+		if times := effects[c.kind]; times > 1 || times == 0 && c.acknowledged {
+			o.fault(c, "it took effect %d times", times)
 		}
 		// A reply whose fate is unknown goes again, and says so.
-		if reply := "--- Finished " + e.name; e.kind == "text" && (titles[e.text()] > 1 || strings.Count(chat, reply) > 1) {
-			o.fault(e, "it made %d tasks, and %d replies with no mark", titles[e.text()], strings.Count(chat, reply))
+		if reply := "--- Finished " + c.name; c.kind == "text" && (titles[c.text()] > 1 || strings.Count(chat, reply) > 1) {
+			o.fault(c, "it made %d tasks, and %d replies with no mark", titles[c.text()], strings.Count(chat, reply))
 		}
-		for text, id := range e.messages {
+		for text, id := range c.messages {
 			if titles[text] != 1 {
-				o.fault(e, "%q began %d tasks", text, titles[text])
+				o.fault(c, "%q began %d tasks", text, titles[text])
 			}
-			o.judgeTask(e, id, text, audit)
+			o.judgeTask(c, id, text, audit)
 		}
 	}
 	o.tally["replies marked as repeats"], o.tally["sends"] = strings.Count(chat, "Sent again"), len(o.service.seen())
@@ -67,27 +67,27 @@ func (o *ordeal) judge() {
 	o.judgeLeftovers()
 }
 
-func (o *ordeal) judgeTask(e *chore, id, text, audit string) {
+func (o *ordeal) judgeTask(c *chore, id, text, audit string) {
 	task, err := o.client.Task(o.t.Context(), id)
 	if err != nil {
-		o.fault(e, "%v", err)
+		o.fault(c, "%v", err)
 		return
 	}
 	count := func(fits func(api.Step) bool) int {
 		return len(slices.DeleteFunc(slices.Clone(task.Steps), func(s api.Step) bool { return !fits(s) }))
 	}
-	if times := count(func(s api.Step) bool { return s.Message != nil && s.Message.Text == text }); times != 1 || task.Undone != e.undone {
-		o.fault(e, "it has its message %d times, and undone is %v", times, task.Undone)
+	if times := count(func(s api.Step) bool { return s.Message != nil && s.Message.Text == text }); times != 1 || task.Undone != c.undone {
+		o.fault(c, "it has its message %d times, and undone is %v", times, task.Undone)
 	}
-	for request, allowed := range e.answers {
+	for request, allowed := range c.answers {
 		if a := answerTo(request, task); a == nil || a.Allow != allowed {
-			o.fault(e, "the answer to %s is %+v", request, a)
+			o.fault(c, "the answer to %s is %+v", request, a)
 		}
 	}
-	if e.kind != "send" {
+	if c.kind != "send" {
 		return
 	}
-	for _, path := range []string{"/" + e.name, "/" + e.name + "/script"} {
+	for _, path := range []string{"/" + c.name, "/" + c.name + "/script"} {
 		address := o.service.URL + path
 		sent := len(slices.DeleteFunc(o.service.seen(), func(hit string) bool { return hit != "POST "+path }))
 		started := count(func(s api.Step) bool { return s.Started != nil && strings.HasSuffix(s.Started.Summary, address) })
@@ -95,9 +95,9 @@ func (o *ordeal) judgeTask(e *chore, id, text, audit string) {
 			return s.Result != nil && s.Result.Outcome == api.Succeeded && strings.HasSuffix(s.Result.Summary, address)
 		})
 		ended := count(func(s api.Step) bool { return s.Result != nil && strings.HasSuffix(s.Result.Summary, address) })
-		approved, audited := slices.Contains(e.approved, path), strings.Contains(audit, address+`"`)
+		approved, audited := slices.Contains(c.approved, path), strings.Contains(audit, address+`"`)
 		if sent > 1 || sent < succeeded || sent > started || sent == 1 && !(approved && audited) || approved && ended == 0 {
-			o.fault(e, "%s was sent %d times; approved %v, audited %v, started %d, ended %d, succeeded %d", path, sent, approved, audited, started, ended, succeeded)
+			o.fault(c, "%s was sent %d times; approved %v, audited %v, started %d, ended %d, succeeded %d", path, sent, approved, audited, started, ended, succeeded)
 		}
 	}
 }

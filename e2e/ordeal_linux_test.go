@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -48,6 +49,7 @@ func TestKillsAtRandomMomentsLoseAndRepeatNothing(t *testing.T) {
 	o := newOrdeal(t, t.TempDir())
 	o.endure(func() {
 		for kills := 0; kills < scaled(30, 1000) && !t.Failed(); {
+			o.relent()
 			o.awaitMoment()
 			if o.kill([]string{"broker", "broker", "broker", "broker", "broker", "broker", "agent", "worker", "runner", "containerd"}[o.random.IntN(10)]) {
 				kills++
@@ -75,6 +77,7 @@ func TestAFullDiskLosesNothingAndWorkGoesOnOnceThereIsRoom(t *testing.T) {
 				o.pause()
 			}
 			makeRoom()
+			o.relent()
 			o.awaitMoment()
 		}
 	})
@@ -174,6 +177,19 @@ func (o *ordeal) awaitBroker() {
 	o.note("starts refused")
 	time.Sleep(50 * time.Millisecond)
 	o.launch()
+}
+
+// relent waits for the chores that have taken long. So work gets done on a slow
+// machine too, and one that is stuck shows, which the next restart might hide.
+func (o *ordeal) relent() {
+	for overdue := true; overdue && !o.t.Failed(); {
+		o.notes.Lock()
+		overdue = slices.ContainsFunc(o.chores, func(c *chore) bool { return !c.ended && time.Since(c.began) > 5*time.Second })
+		if o.notes.Unlock(); overdue {
+			o.awaitBroker()
+			time.Sleep(10 * time.Millisecond)
+		}
+	}
 }
 
 // pause is as likely to last 2 to 20 ms as 80 to 800.
