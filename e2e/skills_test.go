@@ -59,6 +59,22 @@ func TestASkillIsUsedOnlyAsItWasReviewedAndOnlyNarrows(t *testing.T) {
 	h.hasSkills(0)
 }
 
+func TestASkillThatOnlyTheOwnerMayInvokeIsKeptFromTheModel(t *testing.T) {
+	t.Parallel()
+	h := newHome(t, reporting(
+		use("use_skill", args{"name": "deploy"}).And("use_skill", args{"name": "deploy the site"}),
+		python(`print(tools.use_skill(name="deploy"))`),
+	))
+	manual := "---\nname: deploy\ndescription: Ships the site\ndisable-model-invocation: true\n---\nShip to $0, after `awk '{print $1}' hosts`."
+	h.do("skills", "add", "--yes", skillFolder(t, manual)).exits(0)
+	h.killBroker()
+	contains(t, h.run("Put it online").ends(api.Done).Answer, "Only the owner can load that skill")
+	lacks(t, string(h.asked()[2].Body), "Ship to", "Ships the site")
+	lacks(t, h.asked()[0].Messages[0].Content, "deploy")
+	h.run("/deploy staging now")
+	contains(t, h.asked()[3].Said("user")[0], "Ship to staging, after `awk '{print $1}' hosts`.", `$1 is "now"`)
+}
+
 func TestASkillWithALinkOrAKeyIsRefused(t *testing.T) {
 	t.Parallel()
 	h := newHome(t, nil)

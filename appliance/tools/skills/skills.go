@@ -29,13 +29,15 @@ func Tool(store *skill.Store) *tool.Tool {
 			return policy.Action{Effect: api.Compute, Summary: fmt.Sprintf("Use the skill %.80q", in.Name), Place: policy.Place{Real: "the skills"}}, nil
 		},
 		Perform: func(_ context.Context, c *tool.Call, in input) (tool.Result, error) {
-			active := store.Active()
-			if !slices.ContainsFunc(active, func(s api.Skill) bool { return s.Name == in.Name }) {
-				return suggest(c, active, in.Name), nil
+			if !slices.ContainsFunc(store.Active(), func(s api.Skill) bool { return s.Name == in.Name }) {
+				return suggest(c, store.ForModel(), in.Name), nil
 			}
 			p, err := store.Load(in.Name)
 			if err != nil {
 				return tool.Result{}, err
+			}
+			if p.OwnersOnly() && c.Caller != api.ByOwner {
+				return tool.Result{Text: "Only the owner can load that skill, by starting a message with /" + p.Name + "."}, nil
 			}
 			return load(c, p, in.Arguments)
 		},
