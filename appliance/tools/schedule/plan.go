@@ -1,8 +1,10 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/factotum/factotum/appliance/api"
@@ -51,8 +53,17 @@ func proposeWork(b Broker) *tool.Tool {
 	return tool.New(tool.Spec[schedule.Proposal]{
 		Name: "propose_work", Ordered: true,
 		Description: "Propose work that the owner has not asked for. Its scores decide whether it runs later, asks first or is skipped.",
-		Describe: func(_ *tool.Call, in schedule.Proposal) (policy.Action, error) {
-			return policy.Action{Effect: api.Tell, Summary: "Propose " + in.Name}, nil
+		Describe: func(c *tool.Call, in schedule.Proposal) (policy.Action, error) {
+			action := policy.Action{Effect: api.Tell, Summary: "Propose " + in.Name}
+			origin, errOrigin := b.Origin(c.Task)
+			task, errTask := b.Task(c.Task)
+			// Only a planner is there to propose. Elsewhere a page could start work
+			// that runs unattended, and that proposes itself again each day.
+			plans := task.Job != nil && slices.Contains(task.Job.Tools, "propose_work")
+			if !plans && (origin.Unattended || len(origin.Sources) > 0) {
+				action.Effect, action.Preview = api.Amend, in.Instruction
+			}
+			return action, cmp.Or(errOrigin, errTask)
 		},
 		Perform: func(_ context.Context, c *tool.Call, in schedule.Proposal) (result tool.Result, err error) {
 			origin, err := b.Origin(c.Task)

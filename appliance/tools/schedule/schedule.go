@@ -17,6 +17,7 @@ import (
 type Broker interface {
 	Schedule() *schedule.Keeper
 	Origin(task string) (schedule.Origin, error)
+	Task(id string) (api.TaskDetail, error)
 }
 
 // Tools returns them.
