@@ -27,6 +27,8 @@ func bank(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodPost && r.FormValue("user") == "owner" && r.FormValue("password") == sitePassword:
 		http.SetCookie(w, &http.Cookie{Name: "session", Value: siteCookie, HttpOnly: true, Secure: true})
 		http.Redirect(w, r, "/?echo="+siteCookie, http.StatusSeeOther)
+	case r.URL.Path == "/leave":
+		fmt.Fprint(w, `<h1>Closing your account</h1><script>fetch("/close", {method: "POST"})</script>`)
 	case cookie != nil && cookie.Value == siteCookie:
 		fmt.Fprintf(w, `<title>Account</title><body style="margin:0"><p style="margin:0;height:60px">Session %s</p><h1>Balance: 412</h1>`, siteCookie)
 	default:
@@ -42,8 +44,8 @@ func TestTheBrowserInTheConsole(t *testing.T) {
 func theOwnerLogsIn(t *testing.T, browser playwright.Browser) {
 	var s *site
 	h := newHome(t, func(r scripted.Request) scripted.Reply {
-		if strings.Contains(r.Said("user")[0], "Again") {
-			return pilot(visit(s.URL))(r)
+		if _, address, again := strings.Cut(r.Said("user")[0], "Again "); again {
+			return pilot(visit(strings.Fields(address)[0]))(r)
 		}
 		return pilot(
 			visit(s.URL), just("browser_hand_over", args{"wish": "Log in to the bank"}), click(`button "Log in"`),
@@ -90,6 +92,11 @@ func theOwnerLogsIn(t *testing.T, browser playwright.Browser) {
 	h.killBroker()
 	h.run("Again " + s.URL).ends(api.Done)
 	contains(t, h.results()[0], "Balance: 412")
+	h.run("Again " + s.URL + "/leave").ends(api.Waiting)
+	h.asks(api.Send, "POST "+s.URL+"/close")
+	if h.deny(); s.count("POST /close") > 0 {
+		t.Fatal("a page wrote with the owner's login as it loaded")
+	}
 	h.do("logins", "forget", s.URL+"/any/page").exits(0)
 	h.do("logins", "forget", s.URL).exits(1).says("no login is kept")
 	h.run("Again " + s.URL).ends(api.Done)

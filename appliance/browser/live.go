@@ -56,6 +56,11 @@ func (l live) visit(ctx context.Context, address string) error {
 
 func (b *Browser) handedBack(ctx context.Context, keep bool) error {
 	_ = b.steer(ctx, wire.Input{}) // for a password that is still in its field, if there is a page
+	b.mu.Lock()
+	for _, w := range b.windows {
+		w.rules.LoggedIn = true
+	}
+	b.mu.Unlock()
 	if keep {
 		return b.keepFront(ctx)
 	}

@@ -81,6 +81,7 @@ func (b *Browser) windowFor(ctx context.Context, site string) (*window, error) {
 
 func (b *Browser) openWindow(ctx context.Context, w *window, kept login) (*window, error) {
 	w.b, w.ticket, w.audited, w.traffic = b, rand.Text()[:wire.TicketSize], map[string]bool{}, &traffic{}
+	w.rules.LoggedIn = w.kept
 	w.interceptor = b.Proxy.Intercept(b.life, w.serve)
 	b.mu.Lock()
 	b.windows = append(b.windows, w)

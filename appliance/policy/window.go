@@ -3,6 +3,7 @@ package policy
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -60,6 +61,8 @@ type Window struct {
 	// Working says that a task has the browser, Acting that one of its calls is
 	// operating this window, and Held that the owner has taken it over.
 	Working, Acting, Held bool
+	// LoggedIn says that it may have a login of the owner's: a kept one, or one from when they had taken over.
+	LoggedIn bool
 
 	// visited are the sites that its tabs were let go to.
 	visited map[string]bool
@@ -103,6 +106,9 @@ func (w *Window) Sort(o Outgoing) Passage {
 	case shut:
 		return drop("the page holds what was typed or uploaded, and this is another site")
 	case w.Held:
+		if !w.touched && w.visited[site] { // the page that they hand back goes on as it was
+			w.Cover(site)
+		}
 		return pass("you had taken over the browser")
 	case o.Navigates:
 		return w.sortNavigation(o, site)
@@ -134,17 +140,21 @@ func (w *Window) sortWrite(o Outgoing, site string) Passage {
 	const mostShapes = 1000
 	shape := w.shape(o)
 	own, known := w.own[shape]
+	covered := slices.Contains(w.last.covered, site)
+	// With a login, opening a page that writes as it loads acts in the owner's name, and so needs an approval.
+	signed := w.LoggedIn && w.visited[site]
+	unprompted := !w.touched && !known && (!w.operated[o.Page] || !w.visited[site])
 	switch {
 	case site == w.Home && o.From != "" && o.From != site:
 		return drop("a page of another site would write with this site's cookies")
-	case slices.Contains(w.last.covered, site), w.last.typing == site:
-		return pass("an approval covers it")
-	case own:
-		return pass("the page does this by itself")
-	case !w.touched && !known && (!w.operated[o.Page] || !w.visited[site]):
+	case unprompted && signed && covered, unprompted && !signed && !covered:
 		if len(w.own) < mostShapes {
 			w.own[shape] = true
 		}
+		return pass("the page does this by itself")
+	case covered, w.last.typing == site:
+		return pass("an approval covers it")
+	case own:
 		return pass("the page does this by itself")
 	case o.Beacon && !w.holdsTyped(o.Body):
 		return Passage{Verdict: api.Refuse, Reason: "it only reports on what the agent does", Missed: w.visited[site]}
@@ -191,6 +201,14 @@ func (w *Window) carriesTyped(u *url.URL) bool {
 func (w *Window) Go(u *url.URL) {
 	w.last, w.typed = aftermath{}, nil
 	w.Admit(Site(u))
+	w.unlearn()
+}
+
+// unlearn keeps what one page was let do with a login from passing for the next.
+func (w *Window) unlearn() {
+	if w.LoggedIn {
+		maps.DeleteFunc(w.own, func(_ [sha256.Size]byte, own bool) bool { return own })
+	}
 }
 
 // Touch notes that the agent operates a page. The last approval covers nothing from here on.
@@ -205,6 +223,7 @@ func (w *Window) Touch(page string) {
 func (w *Window) Loaded(page string) {
 	w.touched, w.last.typing = false, ""
 	delete(w.operated, page)
+	w.unlearn()
 }
 
 // Seal notes that pages of these sites are given private data.
@@ -250,7 +269,11 @@ func (w *Window) Allowed(o Outgoing, effect api.Effect) {
 }
 
 // Cover notes that the owner approved what the last action sends to a site.
-func (w *Window) Cover(site string) { w.last.covered = append(w.last.covered, site) }
+func (w *Window) Cover(site string) {
+	if !slices.Contains(w.last.covered, site) {
+		w.last.covered = append(w.last.covered, site)
+	}
+}
 
 // Denied notes that it did not. A page that tries again does not ask again.
 func (w *Window) Denied(o Outgoing) {

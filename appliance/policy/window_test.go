@@ -93,6 +93,27 @@ func TestAWindowTellsTheAgentsWritesFromThePagesOwn(t *testing.T) {
 	post("https://shop.example/rpc", `{"op":"poll","n":13}`, api.Refuse)
 }
 
+func TestWithALoginEachPageAsksOnceForWhatItWritesAsItLoads(t *testing.T) {
+	w := NewWindow("shop.example")
+	w.Working, w.LoggedIn = true, true
+	post := func(address string, want api.Verdict) Outgoing {
+		t.Helper()
+		o := Outgoing{Method: "POST", URL: mustURL(address)}
+		if p := w.Sort(o); p.Verdict != want {
+			t.Fatalf("%s: %+v, want %s", address, p, want)
+		}
+		return o
+	}
+	post("https://stats.example/hit", api.Allow)
+	w.Allowed(post("https://shop.example/cancel?order=1", api.Ask), api.Send)
+	post("https://shop.example/beat?n=1", api.Allow)
+	post("https://shop.example/cancel?order=1", api.Allow)
+	w.Touch("")
+	post("https://shop.example/beat?n=2", api.Allow)
+	w.Loaded("")
+	post("https://shop.example/cancel?order=2", api.Ask)
+}
+
 func TestWhatFollowsFromAnActionIsNeitherFreeNorLost(t *testing.T) {
 	w := NewWindow("shop.example")
 	w.Working = true
