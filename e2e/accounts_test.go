@@ -1,11 +1,13 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,12 +33,21 @@ func (s *site) count(prefix string) int {
 	return len(slices.DeleteFunc(s.seen(), func(hit string) bool { return !strings.HasPrefix(hit, prefix) }))
 }
 
-// allowingAll runs Python, allows each of its requests once, and returns what it printed.
-func (h *home) allowingAll(code string) (printed string) {
+// approving runs Python, and returns what it printed. It must ask for just these
+// destinations, in order. In them, * stands for an id that the service makes up.
+func (h *home) approving(destinations []string, code string) (printed string) {
 	h.t.Helper()
 	o := h.python(code)
-	for ; o.code == 3; o = h.do("approvals", "allow", h.request().ID) {
-		printed += o.stdout
+	for _, want := range destinations {
+		printed += o.exits(3).stdout
+		r := h.request()
+		if fits, _ := path.Match(want, cmp.Or(r.Destination, r.Summary)); !fits {
+			h.t.Fatalf("the request is not for %s: %+v", want, r)
+		}
+		o = h.do("approvals", "allow", r.ID)
+	}
+	if waiting := h.pending(); len(waiting) > 0 {
+		h.t.Fatalf("it also asks for %+v", waiting)
 	}
 	return printed + o.stdout + o.stderr
 }
@@ -268,7 +279,9 @@ func TestLinkedInAgainstAStandIn(t *testing.T) {
 	})
 	h := newHome(t, nil)
 	h.connect("linkedin", linkedin.URL)
-	contains(t, h.allowingAll(`
+	contains(t, h.approving([]string{
+		"linkedin_post*", "linkedin_reply: urn:li:share:7", "linkedin_delete: urn:li:share:7",
+	}, `
 post = tools.linkedin_post(text="Hello")["id"]
 print(tools.linkedin_profile()["name"], tools.linkedin_reply(id=post, text="Hello"), tools.linkedin_delete(id=post))`), "Ann {'id': 'urn:li:share:7'} Done.")
 	if linkedin.count("POST /v2/socialActions/urn%3Ali%3Ashare%3A7/comments")+linkedin.count("DELETE /v2/ugcPosts/urn%3Ali%3Ashare%3A7") != 2 {

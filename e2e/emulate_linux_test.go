@@ -178,7 +178,9 @@ func TestGoogleAgainstTheEmulator(t *testing.T) {
 	h.connect("google_calendar", address)
 	h.connect("google-drive", address)
 	h.write("plan.txt", "Dig, then plant.")
-	contains(t, h.allowingAll(attempt+`
+	contains(t, h.approving([]string{
+		"gmail_reply: sender0@example.com", "gmail_forward: bob@example.com", "gmail", "gmail_delete: mail1", "google_calendar_create: primary", "google_drive_upload: My Drive",
+	}, attempt+`
 reply = tools.gmail_reply(id="mail0", body="Grüße", attachments="plan.txt")
 print([m["text"] for m in tools.gmail_thread(thread=reply["thread"])["items"]])
 forward = tools.gmail_forward(id=reply["id"], to="bob@example.com")
@@ -203,7 +205,9 @@ func TestSlackAgainstTheEmulator(t *testing.T) {
 	h := newHome(t, nil)
 	h.connect("slack", emulate(t, "slack", "ann", args{"users": []args{{"name": "ann"}}, "channels": []args{{"name": "garden"}}})).says("as ann")
 	h.write("plan.txt", "Dig, then plant.")
-	contains(t, h.allowingAll(`
+	contains(t, h.approving([]string{
+		"slack_send: C*", "slack_reply: C*", "slack_react: C*", "slack_upload: C*", "slack_delete: C*",
+	}, `
 channel = next(c["id"] for c in tools.slack_channels()["items"] if c["name"] == "garden")
 print("ann" in [u["name"] for u in tools.slack_users()["items"]])
 first = tools.slack_send(channel=channel, text="a&b=c")["ts"]
@@ -224,7 +228,9 @@ func TestGitHubAgainstTheEmulator(t *testing.T) {
 	h.connect("github", address, "--set", "api_url="+address).says("as ann")
 	h.python(`tools.github_create_issue(repo="ann/site", title="Issue 0")`).exits(3)
 	h.allow("--scope", "always").ends(api.Done)
-	contains(t, h.allowingAll(attempt+`
+	contains(t, h.approving([]string{
+		"github_comment: ann/site", "github_assign: ann/site", "github_close: ann/site", "github_create_pull_request: ann/site", "github_review: ann/site", "github_merge: ann/site",
+	}, attempt+`
 repo = dict(repo=tools.github_repositories()["items"][0]["repo"])
 for n in range(1, 105):
     tools.github_create_issue(**repo, title=f"Issue {n}")

@@ -125,7 +125,9 @@ func TestMailAgainstRealIMAPAndSMTPServers(t *testing.T) {
 		t.Fatalf("the mail tells of its blind copy: %s", mail)
 	}
 
-	contains(t, h.allowingAll(attempt+invoice+`
+	contains(t, h.approving([]string{
+		"imap_forward: tax@example.com", "imap", "imap", "imap", "imap", "imap", "imap_delete: *", "Apply 2 changes: bills/march.pdf, bills/",
+	}, attempt+invoice+`
 found = tools.imap_search(limit=55)
 print(len(found["items"]), found["complete"], found["items"][1]["subject"])
 mail = tools.imap_read(id=invoice)
