@@ -17,13 +17,21 @@ import (
 	"github.com/factotum/factotum/examples/scripted"
 )
 
-// keyless fails if data holds a key, plain or encoded.
-func keyless(t *testing.T, where string, data []byte, key string) {
-	t.Helper()
+// spelt returns how data spells a key, plain or encoded, if it holds it.
+func spelt(data []byte, key string) string {
 	for _, spelling := range []string{key, url.QueryEscape(key), hex.EncodeToString([]byte(key)), base64.RawStdEncoding.EncodeToString([]byte(key))[:30]} {
 		if bytes.Contains(data, []byte(spelling)) {
-			t.Errorf("%s holds the key, as %s", where, spelling)
+			return spelling
 		}
+	}
+	return ""
+}
+
+// keyless fails if data holds a key.
+func keyless(t *testing.T, where string, data []byte, key string) {
+	t.Helper()
+	if spelling := spelt(data, key); spelling != "" {
+		t.Errorf("%s holds the key, as %s", where, spelling)
 	}
 }
 
