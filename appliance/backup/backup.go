@@ -16,6 +16,7 @@ import (
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/backup/archive"
+	"github.com/factotum/factotum/appliance/backup/homedir"
 	"github.com/factotum/factotum/appliance/broker"
 	"github.com/factotum/factotum/appliance/config"
 	"github.com/factotum/factotum/appliance/vault"
@@ -81,7 +82,7 @@ func (b *Backups) write(ctx context.Context, lock api.BackupLock, to io.Writer, 
 	defer out.Abandon()
 	cache, _ := config.CacheDir() // without one, there is none to leave out
 	s := &snapshot{
-		ctx: ctx, home: b.home, dir: path.Join(string(b.home), staging), out: out, report: made,
+		ctx: ctx, home: b.home, dir: b.home.State(homedir.Staging), out: out, report: made,
 		shunned: []string{string(b.home), config.RealPath(cache)},
 	}
 	if err := s.take(func() error { return b.walk(s) }); err != nil {

@@ -19,8 +19,6 @@ const (
 	appsState  = "state/apps"
 	journalDB  = "state/journal.db"
 	ownKey     = "state/" + vault.KeyFile
-	// staging holds a backup's moment until that is written out.
-	staging = "state/backup.staging"
 )
 
 // folders are those that the owner may have made links of. A backup follows
@@ -33,7 +31,7 @@ func leftOut(name string) bool {
 		return app.Rebuilt(inApps)
 	}
 	return homedir.Fixed(name) || matches(workState+"/drafts/*/work", name) ||
-		slices.Contains([]string{"state/memory", "state/finder", "state/proxy", "state/" + vault.KeyringFile, "state/tidied", staging}, name)
+		slices.Contains([]string{"state/memory", "state/finder", "state/proxy", "state/" + vault.KeyringFile, "state/tidied"}, name)
 }
 
 // changedInPlace reports whether the broker or an app may go on to write to a

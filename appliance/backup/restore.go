@@ -117,11 +117,13 @@ func prepare(backup *archive.Reader, home config.Home) (done api.Restored, err e
 		done.Notes = append(done.Notes, "The workspace was at "+backup.Workspace+", and is now a folder of the home: "+root)
 	}
 	moves := []string{backup.Workspace, root, backup.Home, string(home)}
+	if err := errors.Join(config.Relocate(incoming, moves...), hook.Relocate(incoming, moves...)); err != nil {
+		done.Notes = append(done.Notes, "The blacklist and the hooks may still name "+backup.Home+", so check them: "+err.Error())
+	}
 	notes, err := resume(incoming, keys, backup.Taken)
 	done.Notes = append(done.Notes, notes...)
 	if err := errors.Join(
-		err, config.Relocate(incoming, moves...), hook.Relocate(incoming, moves...),
-		workspace.Relocate(incoming.Workspace(), incoming.State("workspace"), backup.Home, string(home)),
+		err, workspace.Relocate(incoming.Workspace(), incoming.State("workspace"), backup.Home, string(home)),
 		past{Last: &api.Backup{File: "-", Time: backup.Taken, Files: done.Files}}.store(incoming),
 	); err != nil {
 		return done, err

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -160,6 +161,7 @@ func (b *Backups) attempt(ctx context.Context) error {
 	start := fmt.Sprintf("factotum-%.3x-", b.vault.Derive("backups of "+string(b.home)))
 	file := filepath.Join(plan.Folder, start+time.Now().UTC().Format(stampLayout)+extension)
 	made, failure := b.audited("scheduled backup", file, func(made *api.Backup) error {
+		_ = removeOldest(plan.Folder, "."+start+"*", 0, "") // the parts that a crash has left only take up room
 		return whole.Write(file, func(f *os.File) error { return b.write(ctx, plan.Lock, f, made) })
 	})
 	if ctx.Err() != nil {
@@ -167,7 +169,7 @@ func (b *Backups) attempt(ctx context.Context) error {
 	}
 	taken := failure == nil
 	if taken {
-		failure = rotate(file, start, plan.Keep)
+		failure = removeOldest(plan.Folder, start+strings.Repeat("?", len(stampLayout))+extension, plan.Keep-1, filepath.Base(file))
 	}
 	var errTell error
 	switch warn := b.broker.Schedule().Warn; {
@@ -193,19 +195,12 @@ func (b *Backups) attempt(ctx context.Context) error {
 	return err
 }
 
-// rotate removes the oldest of a home's backups, and the parts that a crash has left.
-func rotate(newest, start string, keep int) error {
-	dir := filepath.Dir(newest)
-	parts, _ := fs.Glob(os.DirFS(dir), "."+start+"*") // the patterns are sound
-	all, _ := fs.Glob(os.DirFS(dir), start+strings.Repeat("?", len(stampLayout))+extension)
-	var errs []error
-	for i, name := range all {
-		if i < len(all)-keep && name != filepath.Base(newest) {
-			parts = append(parts, name)
-		}
+// removeOldest keeps some of the files that match, besides one that it spares whatever its name.
+func removeOldest(dir, pattern string, keep int, spared string) (err error) {
+	names, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are sound
+	names = slices.DeleteFunc(names, func(name string) bool { return name == spared })
+	for _, name := range names[:max(0, len(names)-keep)] {
+		err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
 	}
-	for _, name := range parts {
-		errs = append(errs, os.Remove(filepath.Join(dir, name)))
-	}
-	return errors.Join(errs...)
+	return err
 }

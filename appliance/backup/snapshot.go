@@ -27,6 +27,9 @@ import (
 // than a second name, and does not show as a change to git and its like.
 const smallFile, smallFiles = 1 << 20, 256 << 20
 
+// longestPath leaves room for that of the home in which it is restored.
+const longestPath = 3 << 10
+
 // snapshot keeps one moment of a home, so that nothing has to wait while that
 // is written out. An apply replaces files and changes none, so a second name
 // for each is enough. The list of them is a file too, however long it gets.
@@ -108,6 +111,10 @@ func (s *snapshot) entries(name, abs string, except ...string) error {
 
 // add passes over sockets, pipes and devices.
 func (s *snapshot) add(name, abs string, kind fs.FileMode, except ...string) error {
+	if len(name) > longestPath {
+		s.gap(name[:100]+"…", "it is left out, as its path is too long")
+		return nil
+	}
 	if kind.IsRegular() {
 		return s.hold(name, abs)
 	}

@@ -31,7 +31,7 @@ func Restored(j *journal.Journal, keys *vault.Vault, taken time.Time) (notes []s
 		}
 		err := c.Record(func(s *conversation.State) ([]api.Step, error) {
 			t := s.Task
-			if t.Halted != nil || inReview(s) || t.Status == api.Waiting && !slices.ContainsFunc(t.Calls, approvedAndOpen) {
+			if t.Halted != nil || inReview(s) && s.Unread() == nil || t.Status == api.Waiting && !slices.ContainsFunc(t.Calls, approvedAndOpen) {
 				if t.Status == api.Waiting {
 					notes = append(notes, fmt.Sprintf("%s (%s) still waits for you. You may have answered it since the backup.", t.ID, t.Title))
 				}

@@ -171,6 +171,18 @@ func TestAnOutsideLoginCannotChangeWhatGovernsFactotum(t *testing.T) {
 	}
 }
 
+func TestNoLoginCanTakeOrRedirectABackup(t *testing.T) {
+	c := watch(t)
+	cookie, proof := logIn(c.Console)
+	for path, passes := range map[string]bool{"backups/archive": false, "backups/schedule": false, "backups/%61rchive": false, "x/../backups/archive": false, "undo": true} {
+		r := httptest.NewRequest(http.MethodPost, home+"/api/"+path, strings.NewReader("{}"))
+		r.Header, c.reached = http.Header{"Cookie": {cookie}, proofHeader: {proof}}, nil
+		if c.ServeHTTP(httptest.NewRecorder(), r); (c.reached != nil) != passes {
+			t.Errorf("%s reached %q", path, c.reached)
+		}
+	}
+}
+
 func TestRevokingAndLoggingOutEndLoginsAndLinksForGood(t *testing.T) {
 	c := watch(t)
 	local, _ := logIn(c.Console)

@@ -140,7 +140,10 @@ func (a *app) backUp(ctx context.Context, file string, p *passphrase) (err error
 	if _, err := a.client.KeptBackup(ctx, made); err != nil {
 		return err
 	}
-	return a.report(made, func() { a.showBackup("Backed up", made) })
+	if err := a.report(made, func() { a.showBackup("Backed up", made) }); err != nil || len(made.Gaps) == 0 {
+		return err
+	}
+	return exitFailed
 }
 
 // backupFile lets a backup take the place of nothing but an earlier one.

@@ -123,7 +123,10 @@ func (r *Reader) put(name string, e Entry, again bool) error {
 		err = nolink.Chtimes(name, time.Time{}, e.Time)
 	}
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("%s: %w", e.Name, failure.Err)
+		err = failure.Err
+	}
+	if err != nil && !errors.Is(err, ErrDamaged) {
+		return fmt.Errorf("%s: %w", e.Name, err)
 	}
 	return err
 }

@@ -27,10 +27,13 @@ const (
 	replaced = "replaced-"
 )
 
+// Staging is the folder in state/ that holds a backup's moment until that is written out.
+const Staging = "backup.staging"
+
 // Fixed reports whether a path in a home belongs to the place, and so is neither backed up nor replaced.
 func Fixed(name string) bool {
 	inState, ok := strings.CutPrefix(name, "state/")
-	return name == "lost+found" || ok && slices.ContainsFunc([]string{"broker.", "restore.", replaced}, func(start string) bool {
+	return name == "lost+found" || ok && slices.ContainsFunc([]string{"broker.", "restore.", replaced, Staging}, func(start string) bool {
 		return strings.HasPrefix(inState, start)
 	})
 }
@@ -61,16 +64,22 @@ func Swap(home config.Home) (aside string, err error) {
 	if err = s.rename(string(Incoming(home)), home.State(clearing)); err == nil {
 		err = s.exchange()
 	}
+	if err == nil {
+		aside, err = s.finish()
+	}
 	if err != nil {
 		return "", errors.Join(err, s.revert())
 	}
-	return s.finish()
+	return aside, nil
 }
 
-// Recover removes what an unfinished restore had unpacked or, if its swap had begun, completes that.
+// Recover removes what a backup or a restore that was cut short has left, and completes a swap that had begun.
 func Recover(home config.Home) error {
+	for _, name := range []string{unpacking, Staging} {
+		_ = nolink.RemoveAll(home.State(name)) // it only takes up room
+	}
 	s := &swap{home: home}
-	err := errors.Join(nolink.RemoveAll(string(Incoming(home))), s.exchange())
+	err := s.exchange()
 	if err == nil {
 		_, err = s.finish()
 	}
@@ -146,7 +155,7 @@ func (s *swap) rename(from, to string) error {
 // revert passes through the same states backwards, so a crash in it is recovered from like any other.
 func (s *swap) revert() error {
 	for _, renamed := range slices.Backward(s.done) {
-		if err := os.Rename(renamed[1], renamed[0]); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(renamed[0]), 0o700), os.Rename(renamed[1], renamed[0])); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import { h } from "./dom.js";
 import { Loaded, sheet, tabs } from "./kit.js";
 import { access } from "./settings/access.js";
 import { accounts } from "./settings/accounts.js";
+import { backups } from "./settings/backups.js";
 import { budgets } from "./settings/budgets.js";
 import { commands } from "./settings/commands.js";
 import { general } from "./settings/general.js";
@@ -39,6 +40,7 @@ const sections = {
   mcp: ["MCP servers", mcp],
   hooks: ["Hooks", hooks],
   budgets: ["Budgets", budgets],
+  backups: ["Backups", backups],
   host: ["Host mode", host],
   access: ["Access", access],
 };
