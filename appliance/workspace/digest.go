@@ -15,6 +15,7 @@ import (
 	"github.com/factotum/factotum/appliance/policy"
 	"github.com/factotum/factotum/appliance/workspace/nolink"
 	"github.com/factotum/factotum/appliance/workspace/repository"
+	"github.com/factotum/factotum/internal/amount"
 )
 
 // digest shortens a review, by letting one line stand for several steps. It
@@ -119,21 +120,7 @@ func (f fold) line(steps []step) api.Change {
 	return c
 }
 
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
-func spellSize(size int64) string {
-	for i, unit := range []string{"GiB", "MiB", "KiB"} {
-		if one := int64(1) << (30 - 10*i); size >= one {
-			return fmt.Sprintf("%.1f %s", float64(size)/float64(one), unit)
-		}
-	}
-	return plural(int(size), "byte")
-}
+var plural, spellSize = amount.Of, amount.Size
 
 // ownersFiles and tasksFiles are the two sides of a review, for a caller that
 // holds the draft's lock. Reading them leaves no mark.
