@@ -23,6 +23,8 @@ type route struct {
 	// raw says that the body is bytes, and lines what each line of a streamed answer is.
 	raw   bool
 	lines string
+	// ending is the second part of an answer whose first is bytes.
+	ending string
 }
 
 // written holds what cannot be read from a handler that does its own reading or writing.
@@ -33,6 +35,7 @@ var written = map[string]route{
 	"GET /api/screens/events":     {lines: "ScreenEvent", query: []object{parameter("query", "watch", "string")}},
 	"GET /api/apps/{name}/export": {query: []object{parameter("query", "data", "boolean")}},
 	"POST /api/apps/{name}/enter": {query: []object{parameter("query", "task", "string")}},
+	"POST /api/backups/archive":   {ending: "BackupEnd"},
 	"POST /api/guests":            {lines: "Task"},
 	"GET /api/notices/events":     {lines: "JobNotice"},
 	"GET /api/audit/export":       {lines: "AuditRow", query: append(auditFilter(), parameter("query", "format", "string"))},
@@ -121,6 +124,8 @@ func (r route) operation(e entry, s *schemas) object {
 	switch {
 	case r.lines != "":
 		success = object{"description": "One a line, as they come", "content": content("application/x-ndjson", s.named(r.lines))}
+	case r.ending != "":
+		success["content"] = content("multipart/mixed", object{"type": "array", "prefixItems": []object{{}, s.named(r.ending)}})
 	case r.out != nil:
 		success["content"] = content("application/json", s.of(r.out))
 	}
