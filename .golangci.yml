@@ -22,6 +22,10 @@ linters:
           deny:
             - pkg: github.com/factotum/factotum/appliance
               desc: reach the broker through appliance/api
+        the-relay-starts-first:
+          list-mode: strict
+          files: ["**/ui/relay/**", "**/internal/place/**"]
+          allow: [cmp, io$, os$, os/signal, runtime$, slices, sync$, syscall, unsafe, github.com/factotum/factotum/internal/place]
         sandboxes-know-no-policy-or-keys:
           files: ["**/sandbox/**", "!$test"]
           deny:

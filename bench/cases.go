@@ -34,7 +34,7 @@ func comparisons(homes *homes, wanted *regexp.Regexp) ([]comparison, error) {
 	rows := []comparison{
 		{"A fresh Python run, API", "python3 -c", h.exec(api.Python, pythonLine, "42"), nativePython, 10},
 		{"A fresh JavaScript run, API", "node -e", h.exec(api.JavaScript, nodeLine, "42"), node, 50},
-		{"A fresh Python run, CLI", "python3 -c", h.command("42", "exec", "-c", pythonLine), nativePython, 0},
+		{"A fresh Python run, CLI", "python3 -c", h.command("42", "exec", "-c", pythonLine), nativePython, 2},
 		{"A fresh JavaScript run, CLI", "node -e", h.command("42", "exec", "--lang", "javascript", "-c", nodeLine), node, 0},
 		{drafts, "the same, 100 files", large.exec(api.Python, edit, "edited"), small.exec(api.Python, edit, "edited"), 0.8},
 	}

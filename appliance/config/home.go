@@ -1,10 +1,10 @@
 package config
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
-	"runtime"
+
+	"github.com/factotum/factotum/internal/place"
 )
 
 // Home is the absolute path of the folder that holds one owner's Factotum.
@@ -12,19 +12,11 @@ type Home string
 
 // FindHome returns FACTOTUM_HOME, or else the folder in the user's data folder.
 func FindHome() (Home, error) {
-	dir := os.Getenv("FACTOTUM_HOME")
-	if dir == "" {
-		user, err := os.UserHomeDir()
-		if err != nil {
-			return "", err
-		}
-		data := filepath.Join(user, ".local", "share")
-		if runtime.GOOS == "darwin" {
-			data = filepath.Join(user, "Library", "Application Support")
-		}
-		dir = filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), data), "factotum")
+	dir, err := place.Home()
+	if err != nil {
+		return "", err
 	}
-	dir, err := filepath.Abs(dir)
+	dir, err = filepath.Abs(dir)
 	return Home(RealPath(dir)), err
 }
 
@@ -52,7 +44,7 @@ func (h Home) Workspace() string { return RealPath(filepath.Join(h.AgentFiles(),
 
 // State returns a path in the folder that the agent never sees.
 func (h Home) State(name ...string) string {
-	return filepath.Join(string(h), "state", filepath.Join(name...))
+	return filepath.Join(string(h), place.State, filepath.Join(name...))
 }
 
 // RealPath follows the links in as much of an absolute path as exists.

@@ -10,15 +10,14 @@ import (
 	"runtime"
 
 	"github.com/factotum/factotum/appliance/config"
+	"github.com/factotum/factotum/internal/place"
 )
-
-const socketName = "broker.sock"
 
 // atSocket calls use with an address of the home's socket. An address holds
 // about a hundred bytes, so on Linux a deep home is reached by descriptor.
 func atSocket[T any](home config.Home, use func(address string) (T, error)) (T, error) {
 	const maxAddress = 103
-	address := home.State(socketName)
+	address := home.State(place.Socket)
 	if len(address) <= maxAddress {
 		return use(address)
 	}
@@ -31,7 +30,7 @@ func atSocket[T any](home config.Home, use func(address string) (T, error)) (T, 
 		return nothing, err
 	}
 	defer dir.Close()
-	return use(fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), socketName))
+	return use(fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), place.Socket))
 }
 
 func dial(ctx context.Context, home config.Home) (net.Conn, error) {
@@ -42,7 +41,7 @@ func dial(ctx context.Context, home config.Home) (net.Conn, error) {
 
 // listen replaces any socket that a dead broker left. The caller holds the lock.
 func listen(home config.Home) (net.Listener, error) {
-	if err := os.RemoveAll(home.State(socketName)); err != nil {
+	if err := os.RemoveAll(home.State(place.Socket)); err != nil {
 		return nil, err
 	}
 	l, err := atSocket(home, func(address string) (*net.UnixListener, error) {
@@ -52,5 +51,5 @@ func listen(home config.Home) (net.Listener, error) {
 		return nil, err
 	}
 	l.SetUnlinkOnClose(false) // by then the name may be a successor's
-	return l, os.Chmod(home.State(socketName), 0o600)
+	return l, os.Chmod(home.State(place.Socket), 0o600)
 }

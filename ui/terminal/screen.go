@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"text/tabwriter"
@@ -32,7 +33,7 @@ const (
 // screen is stdout or stderr. All its methods but write make their text
 // harmless first, so callers need not know where a text came from.
 type screen struct {
-	file             *os.File
+	file             io.Writer
 	terminal, colour bool
 	err              error // of the first write that failed
 }

@@ -52,7 +52,7 @@ func (c *chat) alias(name, command, verb, does string) slash {
 
 // aside runs one of the program's commands, which reports for itself.
 func (c *chat) aside(args ...string) error {
-	if status := (&app{Options: c.Options, out: c.out, log: c.log}).execute(args); status != 0 {
+	if status := (&app{Options: c.Options, in: c.in, out: c.out, log: c.log, notify: c.notify}).execute(args); status != 0 {
 		return exit(status)
 	}
 	return nil

@@ -6,8 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
 	"time"
@@ -45,14 +47,17 @@ func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 type app struct {
 	Options
 	client   *api.Client
+	in       io.Reader
 	out, log *screen // stdout and stderr
-	json     bool
+	// notify is signal.NotifyContext, or what stands for it when another process has the signals.
+	notify func(context.Context, ...os.Signal) (context.Context, context.CancelFunc)
+	json   bool
 }
 
 // Main runs the command that args name, without the program's own name, and
 // returns its exit status.
 func Main(args []string, options Options) int {
-	a := &app{Options: options, out: newScreen(os.Stdout), log: newScreen(os.Stderr)}
+	a := &app{Options: options, out: newScreen(os.Stdout), log: newScreen(os.Stderr), in: os.Stdin, notify: signal.NotifyContext}
 	return a.execute(args)
 }
 
@@ -63,17 +68,21 @@ func (a *app) execute(args []string) int {
 	parsed := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
 	cmd, err := root.ExecuteC()
-	if err == nil {
-		return 0
+	status := a.status(err)
+	if _, said := errors.AsType[exit](err); err != nil && !said && !parsed {
+		a.log.line(faint, "See `%s --help`.", cmd.CommandPath())
+		return int(exitUsage)
 	}
-	if status, ok := errors.AsType[exit](err); ok {
+	return status
+}
+
+// status reports how a command ended, and returns its exit status.
+func (a *app) status(err error) int {
+	if status, said := errors.AsType[exit](err); said || err == nil {
 		return int(status)
 	}
 	a.log.text(red, "factotum: "+err.Error()+"\n")
-	if !parsed {
-		a.log.line(faint, "See `%s --help`.", cmd.CommandPath())
-	}
-	if !parsed || hasStatus(err, http.StatusBadRequest) {
+	if hasStatus(err, http.StatusBadRequest) {
 		return int(exitUsage)
 	}
 	return int(exitFailed)
@@ -85,6 +94,19 @@ func hasStatus(err error, status int) bool {
 }
 
 func (a *app) root() *cobra.Command {
+	root := a.rootOf(
+		a.serveCommand(), a.loginCommand(), a.accessCommand(), a.stopCommand(), a.chatCommand(), a.runCommand(), a.execCommand(),
+		a.approvalsCommand(), a.tasksCommand(), a.undoCommand(), a.providerCommand(), a.resetCommand(), a.importCommand(),
+		a.memoryCommand(), a.policyCommand(), a.trustCommand(), a.folderCommand(), a.hostCommand(), a.hostDesktopCommand(), a.screensCommand(), a.connectCommand(), a.disconnectCommand(),
+		a.backupCommand(), a.restoreCommand(), a.prepareCommand(), a.serviceCommand(), a.loginsCommand(), a.appsCommand(), a.messengerCommand(),
+		a.searchCommand(), a.filesCommand(), a.docCommand(), a.skillsCommand(), a.mcpCommand(), a.scheduleCommand(), a.noticesCommand(), a.spendingCommand(), a.grantsCommand(), a.auditCommand(), a.doctorCommand(), a.versionCommand(),
+	)
+	tightenBuiltins(root)
+	a.completeNames(root)
+	return root
+}
+
+func (a *app) rootOf(commands ...*cobra.Command) *cobra.Command {
 	root := group(&cobra.Command{
 		Use:   "factotum",
 		Short: "A personal agent that stays safe when its model is fooled",
@@ -98,16 +120,8 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 waiting for you.`,
 		Version:       a.Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-	},
-		a.serveCommand(), a.loginCommand(), a.accessCommand(), a.stopCommand(), a.chatCommand(), a.runCommand(), a.execCommand(),
-		a.approvalsCommand(), a.tasksCommand(), a.undoCommand(), a.providerCommand(), a.resetCommand(), a.importCommand(),
-		a.memoryCommand(), a.policyCommand(), a.trustCommand(), a.folderCommand(), a.hostCommand(), a.hostDesktopCommand(), a.screensCommand(), a.connectCommand(), a.disconnectCommand(),
-		a.backupCommand(), a.restoreCommand(), a.prepareCommand(), a.serviceCommand(), a.loginsCommand(), a.appsCommand(), a.messengerCommand(),
-		a.searchCommand(), a.filesCommand(), a.docCommand(), a.skillsCommand(), a.mcpCommand(), a.scheduleCommand(), a.noticesCommand(), a.spendingCommand(), a.grantsCommand(), a.auditCommand(), a.doctorCommand(), a.versionCommand(),
-	)
+	}, commands...)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON on stdout")
-	tightenBuiltins(root)
-	a.completeNames(root)
 	return root
 }
 

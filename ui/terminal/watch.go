@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"os/signal"
 	"slices"
 	"time"
 
@@ -55,7 +54,7 @@ func (a *app) watch(v view) *watch {
 // run acts and follows what comes of it. Ctrl-C stops the task, and a second
 // one ends the program as usual.
 func (w *watch) run(ctx context.Context, act action) error {
-	interrupt, restore := signal.NotifyContext(ctx, w.stopOn...)
+	interrupt, restore := w.notify(ctx, w.stopOn...)
 	defer restore()
 	context.AfterFunc(interrupt, restore)
 	err := w.converse(interrupt, act)
@@ -166,7 +165,7 @@ func (w *watch) take(ctx context.Context, e api.Event) {
 		}
 		w.seen, w.halted = e.Step.Seq, w.halted || e.Step.Halted != nil && !e.Step.Halted.ByOwner
 	case e.WantsInput:
-		input := io.Reader(os.Stdin)
+		input := w.in
 		if w.inline {
 			input = &w.keyboard
 		}

@@ -46,6 +46,7 @@ import (
 	"github.com/factotum/factotum/images"
 	"github.com/factotum/factotum/sandbox/container"
 	"github.com/factotum/factotum/sandbox/wasm"
+	"github.com/factotum/factotum/ui/terminal"
 )
 
 // appliance is the trusted side, wired together.
@@ -151,10 +152,10 @@ func (a *appliance) run(ctx context.Context, s *daemon.Server, loginLink func() 
 		Browsers: a.browsers, Chats: a.chats.Checks, Backups: a.backups.Status,
 	}
 	s.Home, s.Busy = a.home, func() bool { return a.broker.Busy() || a.finder.Busy() || a.browsers.Busy() || a.servers.Busy() }
-	s.Handler = server.Owner{
+	s.Handler = terminal.Relayed(checks.Client, server.Owner{
 		Broker: a.broker, Memory: a.memory, Finder: a.finder, Screens: a.screens, Doctor: checks.Check, LoginLink: loginLink, Retire: retire,
 		Browsers: a.browsers, Print: a.browsers.Print, AppEntrance: a.appEntrance, Messengers: a.chats, MCP: a.servers, Backups: a.backups,
-	}.Handler()
+	}.Handler())
 	a.broker.Resume()
 	go tidy.Run(ctx, a.config, a.broker)
 	defer a.memory.Close()
