@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 
@@ -25,7 +26,7 @@ func ParseOrigin(text string) (string, error) {
 	u, err := url.Parse(text)
 	malformed := api.BadInput("that is not one address like https://factotum.example.ts.net")
 	switch {
-	case err != nil:
+	case err != nil || !utf8.ValidString(u.Host):
 		return "", malformed
 	case u.Scheme != "https":
 		return "", api.BadInput("the address must start with https://, or logins would cross the network unencrypted").
