@@ -13,7 +13,7 @@ ifneq ($(shell id -u),0)
 AS_ROOT := sudo env "PATH=$$PATH:/usr/sbin" CGO_ENABLED=0
 endif
 
-.PHONY: openapi build run demo package image test lint cross test-llama test-appliance bench
+.PHONY: openapi build run demo package image test lint cross test-injections test-guards test-llama test-appliance bench
 
 build:
 	go build -o bin/factotum ./appliance/cmd/factotum
@@ -75,8 +75,18 @@ test-appliance:
 	.ci/packages $(CONTAINERS) $(DISKS) chromium libvirt-daemon libvirt-daemon-driver-qemu ovmf qemu-system-x86 vagrant vagrant-libvirt xz-utils
 	$(AS_ROOT) go test -count=1 -v -timeout 3h -tags appliance -run Appliance ./e2e
 
+# The whole injection suite, of which `make test` runs a sample.
+test-injections:
+	.ci/packages $(CONTAINERS)
+	$(AS_ROOT) env FACTOTUM_INJECTIONS=all go test -count=1 -timeout 2h -run Injections ./e2e
+
+# Builds Factotum without each of its guards in turn, and wants that suite to notice.
+test-guards:
+	.ci/packages $(CONTAINERS)
+	$(AS_ROOT) go run ./e2e/guards
+
 bench: build
-	.ci/packages $(CONTAINERS) bubblewrap curl poppler-utils python3 python3-fastapi python3-uvicorn python3-openpyxl sqlite3
+	.ci/packages $(CONTAINERS) age zstd bubblewrap curl poppler-utils python3 python3-fastapi python3-uvicorn python3-openpyxl sqlite3
 	$(AS_ROOT) go run ./bench $(BENCH)
 
 $(GOLANGCI):

@@ -65,7 +65,8 @@ func run() error {
 	}
 	defer containers.close()
 	rows = slices.Concat(rows, containers.comparisons(), memoryComparisons(&homes), activityComparisons(&homes), fileComparisons(&homes),
-		chatComparisons(&homes), connectorComparisons(&homes), mcpComparisons(&homes), appComparisons(&homes), documentComparisons(&homes))
+		chatComparisons(&homes), connectorComparisons(&homes), mcpComparisons(&homes), appComparisons(&homes), documentComparisons(&homes),
+		backupComparisons(&homes))
 	fmt.Printf("Medians on %s/%s with %d cores. A ratio above 1 means that Factotum is faster.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	fmt.Println("| Case | Factotum | Peer | Peer's time | Ratio | Target |\n|---|--:|---|--:|--:|---|")
 	for _, row := range rows {

@@ -48,7 +48,7 @@ if [ "$(id -u)" != 0 ] || ! grep -qx VERSION_CODENAME=trixie /etc/os-release; th
 	echo "This needs root, on Debian 13." >&2
 	exit 1
 fi
-if booted && [ -x /usr/local/sbin/factotum-firewall ] && [ -z "${FACTOTUM_FIREWALL_OPEN:-}" ]; then
+if booted && systemctl --quiet is-active factotum-firewall.service && [ -z "${FACTOTUM_FIREWALL_OPEN:-}" ]; then
 	exec factotum-firewall open sh "$0" "$@"
 fi
 
