@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/statefile"
 	"github.com/factotum/factotum/appliance/workspace/content"
 	"github.com/factotum/factotum/appliance/workspace/nolink"
@@ -28,7 +29,7 @@ func Relocate(root, state, from, to string) error {
 		eachFolder(w.historyDir(), func(dir string) error { return relocateMoves(path.Join(dir, movesName), moved) }),
 		eachFolder(w.draftsDir(), func(dir string) error {
 			d := w.Draft(path.Base(dir))
-			return errors.Join(d.relocateMarks(moved), d.relocateOwn(from, to))
+			return errors.Join(d.relocateMarks(moved, to), d.relocateOwn(from, to))
 		}),
 	)
 }
@@ -64,7 +65,7 @@ func relocateMoves(file string, moved func(string) string) error {
 }
 
 // relocateMarks also renews the stamps of large files, whose copies have other inodes.
-func (d *Draft) relocateMarks(moved func(string) string) error {
+func (d *Draft) relocateMarks(moved func(string) string, to string) error {
 	if info, err := nolink.Lstat(d.logFile()); err != nil || !info.Mode().IsRegular() {
 		return nil // it has no marks
 	}
@@ -75,6 +76,8 @@ func (d *Draft) relocateMarks(moved func(string) string) error {
 	for key, m := range d.marks {
 		if !path.IsAbs(key) {
 			m.base, m.copied = restamp(m.base, d.w.abs(key)), restamp(m.copied, d.w.abs(key))
+		} else if api.Within(to, key) {
+			continue // with a mark, a folder that relocateOwn makes would change the real one's mode
 		}
 		log = fmt.Appendf(log, "\n"+markFormat, moved(key), m.gone, m.base, m.copied)
 	}
