@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"os"
 	"os/exec"
-	"strings"
 	"time"
 
 	"github.com/factotum/factotum/appliance/api"
@@ -93,13 +91,10 @@ func reportIdleApps(homes *homes) error {
 			return err
 		}
 		time.Sleep(time.Duration(min(count, 17)) * time.Second)
-		maps, err := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", h.serve.Process.Pid))
-		_, size, _ := strings.Cut(string(maps), "\nRss:")
-		_, errSize := fmt.Sscan(size, &sizes[i])
-		if err := errors.Join(err, errSize); err != nil {
+		if sizes[i], err = h.megabytes("Rss"); err != nil {
 			return err
 		}
 	}
-	fmt.Printf("\nTwenty idle apps add %.1f MB to the broker's %.1f MB (target: under 20).\n", (sizes[1]-sizes[0])*1024/1e6, sizes[0]*1024/1e6)
+	fmt.Printf("\nTwenty idle apps add %.1f MB to the broker's %.1f MB (target: under 20).\n", sizes[1]-sizes[0], sizes[0])
 	return nil
 }

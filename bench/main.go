@@ -53,6 +53,13 @@ func run() error {
 	if err != nil {
 		return err
 	}
+	if wanted.MatchString("Idle") {
+		idle, err := describeIdle()
+		if err != nil {
+			return err
+		}
+		defer fmt.Print(idle)
+	}
 	var homes homes
 	defer homes.close()
 	rows, err := comparisons(&homes, wanted)
