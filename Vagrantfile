@@ -2,6 +2,7 @@
 
 # The Factotum appliance: see docs/appliance.md.
 require_relative "images/vagrant/box"
+require_relative "images/vagrant/upload"
 
 port = Integer(ENV.fetch("FACTOTUM_PORT", "7878"))
 # The console, apps, and the return from signing in to an account.
@@ -9,8 +10,7 @@ ports = [port, port + 1, 17_878]
 share, package = ENV.values_at("FACTOTUM_SHARE", "FACTOTUM_PACKAGE")
 memory = 4096
 cpus = 2
-upload = "/var/tmp/factotum-upload"
-source = %w[agent appliance internal runtimes sandbox ui go.mod go.sum LICENSE Makefile]
+upload = Factotum::Upload::FOLDER
 
 Vagrant.configure("2") do |config|
   config.vm.box_check_update = false
@@ -45,10 +45,7 @@ Vagrant.configure("2") do |config|
     override.vm.synced_folder share, "/srv/share", type: "9p", readonly: true if share
   end
 
-  config.vm.provision "shell", privileged: false, inline: "rm -rf #{upload} && mkdir -m 755 #{upload}"
-  (package ? %w[images] : %w[images] + source).each do |name|
-    config.vm.provision "file", source: File.join(__dir__, name), destination: "#{upload}/#{name}"
-  end
+  config.vm.provision "factotum_source"
   config.vm.provision "file", source: package, destination: "#{upload}/factotum.deb" if package
   config.vm.provision "factotum", type: "shell",
                                   inline: "FACTOTUM_PORT=#{port} sh #{upload}/images/appliance/provision.sh #{package && "#{upload}/factotum.deb"}"

@@ -43,9 +43,10 @@ func TestThePackageWorksInACleanDebian(t *testing.T) {
 	t.Parallel()
 	needRoot(t)
 	root := filepath.Join(t.TempDir(), "root")
-	succeeds(t, exec.Command("mmdebstrap", "--variant=essential", "--include="+buildPackage(t, t.TempDir()), "trixie", root))
+	succeeds(t, exec.Command("mmdebstrap", "--variant=apt", "--customize-hook=upload "+buildPackage(t, t.TempDir())+" /tmp/factotum.deb",
+		`--customize-hook=chroot "$1" apt-get install -y --no-install-recommends /tmp/factotum.deb`, "trixie", root))
 	const own = "/var/tmp/owner"
-	succeeds(t, exec.Command("chroot", root, "sh", "-ec", "! command -v go npm node python3; install -d -o nobody "+own))
+	succeeds(t, exec.Command("chroot", root, "sh", "-ec", "for p in go npm node python3; do command -v $p && exit 1; done; install -d -o nobody "+own))
 
 	h := newHome(t, nil)
 	h.dir = root + own + "/.local/share/factotum"

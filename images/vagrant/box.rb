@@ -4,8 +4,8 @@ require "digest"
 require "fileutils"
 require "json"
 require "vagrant/util/downloader"
-require "vagrant/util/subprocess"
 
+require_relative "program"
 require_relative "seed"
 
 module Factotum
@@ -36,11 +36,11 @@ module Factotum
       FileUtils.mkdir_p(@dir)
       download
       @machine.ui.info("Making a box of it")
-      run("tar", "-xf", path(IMAGE), "-C", @dir.to_s)
+      Factotum.run("tar", "-xf", path(IMAGE), "-C", @dir.to_s)
       File.binwrite(path("seed.raw"), Seed.image(Vagrant.source_root.join("keys", "vagrant.pub").read.lines.first.strip))
       files, metadata = @machine.provider_name == :libvirt ? for_libvirt : for_virtualbox
       File.write(path("metadata.json"), { provider: @machine.provider_name, **metadata }.to_json)
-      run("tar", "-cf", path("debian.box"), "-C", @dir.to_s, "metadata.json", *files)
+      Factotum.run("tar", "-cf", path("debian.box"), "-C", @dir.to_s, "metadata.json", *files)
       @machine.box = @machine.env.boxes.add(@dir.join("debian.box"), @machine.config.vm.box, "0")
     ensure
       FileUtils.rm_rf(@dir)
@@ -58,10 +58,10 @@ module Factotum
 
     def for_libvirt
       disks = %w[disk seed].map do |name|
-        run("qemu-img", "convert", "-f", "raw", "-O", "qcow2", path("#{name}.raw"), path("#{name}.img"))
+        Factotum.run("qemu-img", "convert", "-f", "raw", "-O", "qcow2", path("#{name}.raw"), path("#{name}.img"))
         "#{name}.img"
       end
-      run("qemu-img", "resize", path("disk.img"), "#{DISK_GIB}G")
+      Factotum.run("qemu-img", "resize", path("disk.img"), "#{DISK_GIB}G")
       [disks, { disks: disks.map { |name| { path: name } } }]
     end
 
@@ -94,10 +94,5 @@ module Factotum
     def manage(*args) = @machine.provider.driver.execute(*args)
 
     def path(name) = @dir.join(name).to_s
-
-    def run(*command)
-      result = Vagrant::Util::Subprocess.execute(*command)
-      raise "#{command.first} failed: #{result.stderr}" unless result.exit_code.zero?
-    end
   end
 end
