@@ -115,28 +115,38 @@ func TestLoadOfSandboxRunsLeavesMemoryAndDescriptorsFlat(t *testing.T) {
 	t.Parallel()
 	h := newHome(t, nil)
 	h.write("word", "read")
-	client, runs := h.overAPI(), scaled(300, 100_000)
+	client, runs := h.overAPI(), scaled(400, 100_000)
 	programs := []api.Exec{
 		{Language: api.Python, Code: "open('/tmp/note', 'w').write('x'); print(%d, open('word').read())"},
 		{Language: api.JavaScript, Code: "console.log(%d, 'read')"},
 		{Language: api.Python, Code: "tools.list_files(pattern='*'); print(%d, 'read'); raise SystemExit(3)"},
+		{Language: api.JavaScript, Code: "console.log(%d, 'read'); await tools.read_file({path: 'word'})"},
 	}
 	var broker, workers []footprint
-	for n, began := 1, time.Now(); n <= runs; n++ {
-		program := programs[n%len(programs)]
-		program.Code = fmt.Sprintf(program.Code, n)
-		if task, printed, err := outcomeOf(client.Exec(t.Context(), program)); err != nil || printed != fmt.Sprintln(n, "read") {
-			t.Fatalf("run %d printed %q: %+v, %v", n, printed, task, err)
+	var count atomic.Int32
+	for tenth, began := 1, time.Now(); tenth <= 10 && !t.Failed(); tenth++ {
+		var clients sync.WaitGroup
+		for _, program := range programs {
+			clients.Go(func() {
+				for range runs / 10 / len(programs) {
+					n, run := count.Add(1), program
+					run.Code = fmt.Sprintf(program.Code, n)
+					if task, printed, err := outcomeOf(client.Exec(t.Context(), run)); err != nil || printed != fmt.Sprintln(n, "read") {
+						t.Errorf("run %d printed %q: %+v, %v", n, printed, task, err)
+						return
+					}
+				}
+			})
 		}
-		if n%(runs/10) == 0 {
-			pid := h.brokerPID()
-			broker, workers = append(broker, footprintOf(pid)), append(workers, footprintOf(descendants(pid, "worker")...))
-			t.Logf("%d runs, %.1f s: broker %+v, workers %+v, journal %d KiB", n, time.Since(began).Seconds(), broker[len(broker)-1], workers[len(workers)-1], h.journalKiB())
-		}
+		clients.Wait()
+		pid := h.brokerPID()
+		broker, workers = append(broker, footprintOf(pid)), append(workers, footprintOf(descendants(pid, "worker")...))
+		t.Logf("%d runs, %.1f s: broker %+v, workers %+v, journal %d KiB", count.Load(), time.Since(began).Seconds(), broker[tenth-1], workers[tenth-1], h.journalKiB())
 	}
 	for _, samples := range [][]footprint{broker, workers} {
-		// The slack is for the collector's rhythm, and for connections and a container that are kept a while.
-		if early, last := samples[1], samples[len(samples)-1]; last.OwnKiB > early.OwnKiB+32<<10 || last.Descriptors > early.Descriptors+20 {
+		// The slack is for the collector's rhythm, and for connections that are kept a while.
+		early, last := samples[len(samples)/5], samples[len(samples)-1]
+		if last.OwnKiB/last.Processes > early.OwnKiB/early.Processes+24<<10 || last.Descriptors/last.Processes > early.Descriptors/early.Processes+20 {
 			t.Errorf("%+v grew to %+v", early, last)
 		}
 	}

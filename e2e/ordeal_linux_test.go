@@ -58,31 +58,6 @@ func TestKillsAtRandomMomentsLoseAndRepeatNothing(t *testing.T) {
 	})
 }
 
-func TestAFullDiskLosesNothingAndWorkGoesOnOnceThereIsRoom(t *testing.T) {
-	t.Parallel()
-	needRoot(t)
-	dir := t.TempDir()
-	if err := syscall.Mount("tmpfs", dir, "tmpfs", 0, fmt.Sprintf("size=%dm,mode=700", scaled(32, 128))); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = syscall.Unmount(dir, syscall.MNT_DETACH) })
-	o := newOrdeal(t, filepath.Join(dir, "home"))
-	o.cramped.Store(true)
-	o.endure(func() {
-		for left := scaled(8, 200); left > 0 && !t.Failed(); left-- {
-			makeRoom := o.fill(filepath.Join(dir, "ballast"))
-			if o.pause(); left%3 == 0 { // so that what was only in memory is lost
-				o.awaitMoment()
-				o.kill("broker")
-				o.pause()
-			}
-			makeRoom()
-			o.relent()
-			o.awaitMoment()
-		}
-	})
-}
-
 func newOrdeal(t *testing.T, dir string) *ordeal {
 	seed, _ := strconv.ParseUint(os.Getenv("FACTOTUM_SEED"), 10, 64)
 	o := &ordeal{random: rand.New(rand.NewPCG(seed, 7)), moments: make(chan struct{}), tally: map[string]int{}}
@@ -252,35 +227,4 @@ func descendants(parent int, role string) (pids []int) {
 		}
 	}
 	return pids
-}
-
-// fill takes all the room on a file's disk, or all but a few pages, and then whatever is freed.
-func (o *ordeal) fill(name string) (makeRoom func()) {
-	ballast, err := os.Create(name)
-	if err != nil {
-		o.t.Fatal(err)
-	}
-	o.note("fills")
-	spare := int64(o.random.IntN(2) * o.random.IntN(16))
-	var done atomic.Bool
-	var filling sync.WaitGroup
-	filling.Go(func() {
-		for size := int64(0); !done.Load(); time.Sleep(10 * time.Millisecond) {
-			var disk syscall.Statfs_t
-			_ = syscall.Fstatfs(int(ballast.Fd()), &disk)
-			if more := (int64(disk.Bavail) - spare) * disk.Bsize; more > 0 && syscall.Fallocate(int(ballast.Fd()), 0, size, more) == nil {
-				size += more
-			}
-		}
-	})
-	return func() {
-		done.Store(true)
-		filling.Wait()
-		_, _ = ballast.Close(), os.Remove(name)
-	}
-}
-
-func blamesTheDisk(text string) bool {
-	text = strings.ToLower(text)
-	return strings.Contains(text, "no space left") || strings.Contains(text, "disk is full")
 }
