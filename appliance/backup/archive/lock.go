@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 
 	"filippo.io/age"
@@ -107,6 +108,7 @@ func unlock(key []byte, passphrase string) ([]age.Identity, error) {
 		return nil, err
 	}
 	holder.SetMaxWorkFactor(work)
+	defer runtime.GC() // or the heap would grow to twice what scrypt took
 	text, err := age.Decrypt(bytes.NewReader(key), holder)
 	if _, wrong := errors.AsType[*age.NoIdentityMatchError](err); wrong {
 		return nil, ErrPassphrase
