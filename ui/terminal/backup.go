@@ -152,8 +152,8 @@ func backupFile(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if real, err := filepath.EvalSymlinks(abs); err == nil {
-		abs = real
+	if target, err := filepath.EvalSymlinks(abs); err == nil {
+		abs = target
 	}
 	if info, err := os.Stat(filepath.Dir(abs)); err != nil || !info.IsDir() || strings.HasSuffix(name, "/") {
 		return "", api.BadInput("%s is not a file in a folder that exists", name)

@@ -55,7 +55,7 @@ func TestASwapThatFailsOrCrashesAnywhereLeavesOneWholeHomeAndLosesNone(t *testin
 			}
 			err := Admit(home)
 			aside, _ := filepath.Glob(home.State("re*"))
-			if swapped := len(aside) == 1 && isAll(aside[0], "old") && isAll(string(home), "new"); err != nil || !swapped && !(aside == nil && isAll(string(home), "old")) {
+			if swapped := len(aside) == 1 && isAll(aside[0], "old") && isAll(string(home), "new"); err != nil || !swapped && (aside != nil || !isAll(string(home), "old")) {
 				t.Fatalf("crash %v at %d: %v, %q", crash, point, err, aside)
 			}
 		}
