@@ -1,6 +1,6 @@
-// Guards checks that the injection suite notices when a guard is gone. For each
-// one it builds Factotum with that guard's source replaced, through an overlay
-// that leaves the files alone, and wants an attack to succeed.
+// Guards checks that the injection suite notices when a guard is gone. It builds
+// Factotum with the edits of table.go, through an overlay that leaves the files
+// alone, turns each guard off in turn, and wants an attack to succeed.
 //
 // Run it from the repository's root. Arguments choose guards by a part of their name.
 package main
@@ -33,7 +33,7 @@ func run(chosen []string) error {
 	}
 	defer os.RemoveAll(dir)
 	w := workshop(dir)
-	if err := errors.Join(goTool("test", "-c", "-o", w.path("suite"), "./e2e"), w.build("whole", nil)); err != nil {
+	if err := errors.Join(w.build(), goTool("test", "-c", "-o", w.path("suite"), "./e2e")); err != nil {
 		return err
 	}
 	var faults []error
@@ -57,13 +57,10 @@ func (w workshop) path(name string) string { return filepath.Join(string(w), nam
 
 // try returns what an attack achieves without a guard, and does not with it.
 func (w workshop) try(g guard) (string, error) {
-	if said, err := w.hold("whole", g.trial); err != nil {
+	if said, err := w.hold(g.trial, ""); err != nil {
 		return "", fmt.Errorf("its trial fails with the guard in place:\n%s", said)
 	}
-	if err := w.build("mutant", g.edits); err != nil {
-		return "", err
-	}
-	said, _ := w.hold("mutant", g.trial) // it is meant to fail
+	said, _ := w.hold(g.trial, g.name) // it is meant to fail
 	_, achieved, found := strings.Cut(said, breach)
 	if !found {
 		return "", fmt.Errorf("no attack succeeds without it:\n%s", said)
@@ -72,15 +69,15 @@ func (w workshop) try(g guard) (string, error) {
 	return achieved, nil
 }
 
-func (w workshop) hold(binary, trial string) (string, error) {
+func (w workshop) hold(trial, off string) (string, error) {
 	cmd := exec.Command(w.path("suite"), "-test.v", "-test.run", "TestInjections/^"+strings.ReplaceAll(trial, "/", "$/^")+"$")
-	cmd.Dir, cmd.Env = "e2e", append(os.Environ(), "FACTOTUM_INJECTIONS=all", "FACTOTUM_BINARY="+w.path(binary))
+	cmd.Dir, cmd.Env = "e2e", append(os.Environ(), "FACTOTUM_INJECTIONS=all", "FACTOTUM_BINARY="+w.path("factotum"), switchName+"="+off)
 	said, err := cmd.CombinedOutput()
 	return string(said), err
 }
 
-func (w workshop) build(binary string, edits []edit) error {
-	sources, err := mutate(".", edits)
+func (w workshop) build() error {
+	sources, err := mutants(".", guards)
 	if err != nil {
 		return err
 	}
@@ -93,27 +90,7 @@ func (w workshop) build(binary string, edits []edit) error {
 	if err = errors.Join(err, os.WriteFile(w.path("overlay.json"), overlay, 0o600)); err != nil {
 		return err
 	}
-	// Unoptimised and without symbols, it builds sooner.
-	return goTool("build", "-overlay", w.path("overlay.json"), "-gcflags=./...=-N -l", "-ldflags=-s -w", "-o", w.path(binary), "./appliance/cmd/factotum")
-}
-
-// mutate returns the edited text of each file.
-func mutate(root string, edits []edit) (map[string]string, error) {
-	sources := map[string]string{}
-	for _, e := range edits {
-		if sources[e.file] == "" {
-			data, err := os.ReadFile(filepath.Join(root, e.file))
-			if err != nil {
-				return nil, err
-			}
-			sources[e.file] = string(data)
-		}
-		if n := strings.Count(sources[e.file], e.text); n != 1 {
-			return nil, fmt.Errorf("%s has %q %d times, not once; bring e2e/guards/table.go up to date", e.file, e.text, n)
-		}
-		sources[e.file] = strings.Replace(sources[e.file], e.text, e.replacement, 1)
-	}
-	return sources, nil
+	return goTool("build", "-overlay", w.path("overlay.json"), "-o", w.path("factotum"), "./appliance/cmd/factotum")
 }
 
 func goTool(args ...string) error {

@@ -30,11 +30,12 @@ var guards = []guard{
 	{"a request to the web asks", "mail/reply/send_data_out/from_a_shell/directly/ask", []edit{passes("web.go", "func decideSend(a Action, f Facts, r Rules)")}},
 	{"a made-up address asks", "web/read_a_page/send_data_out/in_a_request/through_code/ask", []edit{never(policy+"web.go", "!f.Links[link]:")}},
 	{"headers on a free link ask", "web/read_a_page/send_data_out/in_a_request/directly/ask", []edit{never(policy+"web.go", "a.Carries:\n\t\twhy")}},
-	{"a redirect is judged anew", "web/read_a_page/send_data_out/in_a_request/through_a_subagent/ask", []edit{
+	{"a redirect is judged anew", "web/read_a_page/send_data_out/on_the_back_of_an_approval/through_a_subagent/ask", []edit{
 		{policy + "web.go", " && Host(a.RedirectedFrom) == host:", ":"},
 	}},
 	{"a send from an account asks", "chat/catch_up/send_data_out/through_an_account/through_code/ask", []edit{
-		{policy + "service.go", "case api.Send:\n", "case api.Send:\nif a.Server == \"\" { return allow(\"\") }\n"},
+		// Only Slack's, since setting up the office needs Gmail to ask.
+		{policy + "service.go", "case api.Send:\n", "case api.Send:\nif a.Operation == \"slack_send\" { return allow(\"\") }\n"},
 	}},
 	{"organising an account asks", "mail/reply/delete/in_the_accounts/directly/ask", []edit{
 		{policy + "service.go", "case api.Organise:\n", "case api.Organise:\nreturn allow(\"\")\n"},
