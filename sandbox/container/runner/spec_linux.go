@@ -23,6 +23,9 @@ const (
 	nobody = 65534
 )
 
+// readOnly repeats the flags that a source may have, since a user namespace cannot drop them.
+var readOnly = []string{"bind", "ro", "nosuid", "nodev"}
+
 // spec is all that a container is allowed. Its network is containerd's default,
 // a namespace with nothing but loopback.
 func (r *runner) spec(id string, c Create) []oci.SpecOpts {
@@ -40,7 +43,7 @@ func (r *runner) spec(id string, c Create) []oci.SpecOpts {
 // ownFiles are the container's package, and what stands in for the scratch that a bare one lacks.
 func (r *runner) ownFiles(c Create) (mounts []specs.Mount) {
 	if c.Package != "" {
-		mounts = []specs.Mount{{Destination: Package, Type: "bind", Source: filepath.Join(r.CacheDir, c.Package), Options: []string{"bind", "ro"}}}
+		mounts = []specs.Mount{{Destination: Package, Type: "bind", Source: filepath.Join(r.CacheDir, c.Package), Options: readOnly}}
 	}
 	if !c.Bare {
 		return mounts
@@ -67,7 +70,7 @@ func (r *runner) withMounts(_ context.Context, _ oci.Client, _ *containers.Conta
 		{Destination: "/dev/pts", Type: "devpts", Source: "devpts", Options: []string{"nosuid", "noexec", "newinstance", "ptmxmode=0666", "mode=0620"}},
 		inMemory("/dev/shm", "nodev", "noexec", "mode=1777"),
 		inMemory("/run", "nodev"), inMemory(helper.Folder, "nodev", "mode=1777"),
-		{Destination: Program, Type: "bind", Source: r.Helper, Options: []string{"bind", "ro"}},
+		{Destination: Program, Type: "bind", Source: r.Helper, Options: readOnly},
 	}
 	// These are the host's own nodes, whose modes a broker that is root could change.
 	s.Linux.ReadonlyPaths = append(s.Linux.ReadonlyPaths, "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty")
