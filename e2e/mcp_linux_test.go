@@ -257,6 +257,13 @@ func TestTheFilesystemServerWorksOnTheDraftWithNoSetUp(t *testing.T) {
 	h.holds("b.txt", missing)
 	h.matchesItsOutline("filesystem")
 
+	servers := decode[[]api.MCPServer](h.do("mcp", "list", "--json").exits(0))
+	for _, s := range servers {
+		if matching(`@\d+\.\d+\.\d+`, s.Package) == nil || s.Hash == "" || len(servers) != 2 {
+			t.Errorf("one of %d servers is %s, with the hash %q", len(servers), s.Package, s.Hash)
+		}
+	}
+
 	h.do("mcp", "remove", "filesystem").exits(0).says("Turned filesystem off")
 	const list = "tools.mcp__filesystem__list_allowed_directories()"
 	h.python(list).exits(1).says("no tool named")
