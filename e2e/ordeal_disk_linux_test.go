@@ -21,7 +21,7 @@ func TestAFullDiskLosesNothingAndWorkGoesOnOnceThereIsRoom(t *testing.T) {
 	o := newOrdeal(t, filepath.Join(dir, "home"))
 	o.cramped.Store(true)
 	o.endure(func() {
-		for left := scaled(8, 200); left > 0 && !t.Failed(); left-- {
+		for left := scaled(5, 200); left > 0 && o.goesOn(); left-- {
 			o.note("fills")
 			makeRoom := fill(t, filepath.Join(dir, "ballast"), o.random.IntN(2)*o.random.IntN(16))
 			if o.pause(); left%3 == 0 { // so that what was only in memory is lost

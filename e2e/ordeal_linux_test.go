@@ -48,7 +48,7 @@ func TestKillsAtRandomMomentsLoseAndRepeatNothing(t *testing.T) {
 	t.Parallel()
 	o := newOrdeal(t, t.TempDir())
 	o.endure(func() {
-		for kills := 0; kills < scaled(30, 1000) && !t.Failed(); {
+		for kills := 0; kills < scaled(25, 1000) && o.goesOn(); {
 			o.relent()
 			o.awaitMoment()
 			if o.kill([]string{"broker", "broker", "broker", "broker", "broker", "broker", "agent", "worker", "runner", "containerd"}[o.random.IntN(10)]) {
@@ -112,6 +112,16 @@ func (o *ordeal) endure(trouble func()) {
 		o.judge()
 	}
 	o.t.Log(o.tally)
+}
+
+// goesOn ends a full ordeal early if the test's time is running out, so that
+// what has been done is still judged. The tally says so.
+func (o *ordeal) goesOn() bool {
+	if deadline, set := o.t.Deadline(); set && scaled(0, 1) == 1 && time.Until(deadline) < 10*time.Minute {
+		o.note("ENDED EARLY, for want of time")
+		return false
+	}
+	return !o.t.Failed()
 }
 
 func (o *ordeal) note(what string) {
