@@ -8,6 +8,9 @@ port = Integer(ENV.fetch("FACTOTUM_PORT", "7878"))
 # The console, apps, and the return from signing in to an account.
 ports = [port, port + 1, 17_878]
 share, package = ENV.values_at("FACTOTUM_SHARE", "FACTOTUM_PACKAGE")
+# The schedule follows the guest's clock. Windows names no zone in this way.
+zone = ENV.fetch("TZ") { File.symlink?("/etc/localtime") ? File.readlink("/etc/localtime") : "" }[%r{\A:?(?:.*zoneinfo/)?([\w/+-]+)\z}, 1]
+env = { FACTOTUM_PORT: port.to_s, FACTOTUM_ZONE: zone.to_s }
 memory = 4096
 cpus = 2
 upload = Factotum::Upload::FOLDER
@@ -24,7 +27,7 @@ Vagrant.configure("2") do |config|
     machine.check_guest_additions = false
     ports.each { |p| override.vm.network "forwarded_port", guest: p, host: p, host_ip: "127.0.0.1" }
     # VirtualBox forwards to the guest's network card, from this address.
-    override.vm.provision "factotum", type: "shell", preserve_order: true, env: { FACTOTUM_FORWARD_FROM: "10.0.2.2" }
+    override.vm.provision "factotum", type: "shell", preserve_order: true, env: env.merge(FACTOTUM_FORWARD_FROM: "10.0.2.2")
     override.vm.synced_folder share, "/srv/share", type: "virtualbox", mount_options: %w[ro dmode=555 fmode=444] if share
   end
 
@@ -47,8 +50,8 @@ Vagrant.configure("2") do |config|
 
   config.vm.provision "factotum_source"
   config.vm.provision "file", source: package, destination: "#{upload}/factotum.deb" if package
-  config.vm.provision "factotum", type: "shell",
-                                  inline: "FACTOTUM_PORT=#{port} sh #{upload}/images/appliance/provision.sh #{package && "#{upload}/factotum.deb"}"
+  config.vm.provision "factotum", type: "shell", env: env,
+                                  inline: "sh #{upload}/images/appliance/provision.sh #{package && "#{upload}/factotum.deb"}"
   config.vm.provision "login", type: "shell", run: "always",
                                inline: "echo 'Open this link to log in. It works once; `vagrant ssh -c \"factotum login\"` makes another.'; factotum login"
 end

@@ -42,10 +42,10 @@ func consoleAnswers(port int) bool {
 func TestApplianceFromVagrantUp(t *testing.T) {
 	needRoot(t)
 	ssh, console, card := freePort(t), freePort(t), freePort(t)
-	p := newProject(t, fmt.Sprint("TEST_SSH_PORT=", ssh), fmt.Sprint("FACTOTUM_PORT=", console), fmt.Sprintf("TEST_HOST_FORWARD=tcp:127.0.0.1:%d-:%d", card, console))
+	p := newProject(t, "TZ=Asia/Tokyo", fmt.Sprint("TEST_SSH_PORT=", ssh), fmt.Sprint("FACTOTUM_PORT=", console), fmt.Sprintf("TEST_HOST_FORWARD=tcp:127.0.0.1:%d-:%d", card, console))
 	printed := p.vagrant("up")
-	contains(t, printed, "cgroups limit it", "Chromium printed a page")
-	v := enter(t, "vagrant", p.dir+"/src/.vagrant/machines/default/libvirt/private_key", ssh)
+	contains(t, printed, "cgroups limit it", "Chromium printed a page", "in the time zone Asia/Tokyo")
+	v := enterVM(t, "vagrant", p.dir+"/src/.vagrant/machines/default/libvirt/private_key", ssh)
 
 	model := httptest.NewServer(scripted.Steps(
 		use("run_python", args{"code": "import sys; open('made.txt', 'w').write(sys.platform)"}), sh("echo ' and' $(hostname) >>made.txt"), say("Made it.")))
@@ -128,7 +128,9 @@ func (v *vm) isHardened() {
 	v.sh("echo back").exits(0).says("back")
 
 	v.feed(api.HostPhrase+"\n", "host-mode", "on").exits(0)
-	v.hostScript("id -un; ls /var/lib/factotum/home/state 2>&1; true").exits(3)
+	// It is a program of its own, so that reading the command finds none of this.
+	v.inside(`printf '#!/bin/sh\nid -un; ls /var/lib/factotum/home/state 2>&1; true' >/srv/factotum/try && chmod +x /srv/factotum/try`)
+	v.hostScript("/srv/factotum/try").exits(3)
 	v.do("approvals", "allow", v.request().ID).exits(0).says("factotum", "Permission denied")
 	v.do("host-mode", "off").exits(0)
 }
@@ -165,7 +167,7 @@ images/disk/appliance.sh "$1/disk.qcow2" "$2" "$1/key.pub" $("$3" prepare task-i
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = qemu.Wait() })
-	v := enter(t, "owner", dir+"/key", ssh)
+	v := enterVM(t, "owner", dir+"/key", ssh)
 	v.await("systemctl is-active factotum")
 	contains(t, v.inside("factotum doctor"), "CPython", "cgroups limit it", "Chromium printed a page")
 	logIn(t, startChromium(t), loginLink(t, v.do("login").stdout)).sees("model")

@@ -47,7 +47,7 @@ func freePort(t *testing.T) int {
 	return s.Listener.Addr().(*net.TCPAddr).Port
 }
 
-func enter(t *testing.T, user, key string, port int) *vm {
+func enterVM(t *testing.T, user, key string, port int) *vm {
 	v := &vm{home: newHome(t, nil), login: []string{
 		"-F", "/dev/null", "-i", key, "-p", strconv.Itoa(port), "-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile=/dev/null",
 		"-o", "LogLevel=ERROR", "-o", "BatchMode=yes", "-o", "ConnectTimeout=60", user + "@127.0.0.1",

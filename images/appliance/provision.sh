@@ -5,6 +5,7 @@
 # usage: provision.sh [PACKAGE]    with no package, it builds one from this source
 #
 # FACTOTUM_PORT          the console's port; apps have the next
+# FACTOTUM_ZONE          the time zone, if it is to change
 # FACTOTUM_FORWARD_FROM  the one address from which a hypervisor forwards those ports
 set -eu
 export DEBIAN_FRONTEND=noninteractive PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin
@@ -21,7 +22,7 @@ build() {
 	apt install golang-go npm
 	work=/var/cache/factotum-build
 	install -d -m 700 -o nobody "$work"
-	runuser -u nobody -- env HOME="$work" GOTOOLCHAIN=auto sh "$here/../package/build.sh" "$work/dist"
+	runuser -u nobody -- env HOME="$work" GOTOOLCHAIN=auto GOMEMLIMIT=1200MiB sh "$here/../package/build.sh" "$work/dist"
 	package=$(ls "$work"/dist/*.deb)
 }
 
@@ -30,6 +31,7 @@ configure() {
 	chmod 755 /usr/local/bin/factotum /usr/local/sbin/factotum-firewall
 	printf 'FACTOTUM_PORT=%d\nFACTOTUM_APPS_PORT=%d\nFACTOTUM_FORWARD_FROM=%s\n' \
 		"$port" $((port + 1)) "${FACTOTUM_FORWARD_FROM:-}" >/etc/factotum/network
+	[ ! -f "/usr/share/zoneinfo/${FACTOTUM_ZONE:-}" ] || ln -sf "/usr/share/zoneinfo/$FACTOTUM_ZONE" /etc/localtime
 	systemd-sysusers factotum.conf
 	systemd-tmpfiles --create factotum.conf
 	# The ids behind a container's users.
