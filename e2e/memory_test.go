@@ -158,6 +158,17 @@ func TestMemorySearchListsNoBookkeepingOrSmallTalk(t *testing.T) {
 	h.do("memory", "search", "noted").exits(0).says("OK, noted.")
 }
 
+func TestEarlierSearchesDoNotCrowdOutWhatTheyLookedFor(t *testing.T) {
+	t.Parallel()
+	h := newHome(t, scripted.Steps(python(`for _ in range(12): tools.memory_search(query="boiler serviced")`), scripted.Say("Done.")))
+	h.remember("MEMORY.md", "- The boiler in the cellar was serviced in October\n")
+	h.run("Look it up").exits(0)
+	h.recorded("EVENT_UNPROCESSED.md", "task end")
+	if found := h.memories("boiler serviced"); len(found) != 1 || found[0].File != "MEMORY.md" {
+		t.Errorf("found %+v", found)
+	}
+}
+
 func TestAnImportBringsNoProseAsFactsAndNoGarbledText(t *testing.T) {
 	t.Parallel()
 	h := newHome(t, nil)

@@ -16,7 +16,7 @@ import (
 )
 
 // cacheVersion changes whenever the same text would give another segment.
-const cacheVersion = 2
+const cacheVersion = 3
 
 // cache is a folder with one file's segments, each named by the hash of its
 // text. Whatever is missing from it or damaged is made again.

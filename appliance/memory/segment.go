@@ -80,7 +80,7 @@ func newSegment(format entry.Format, text string, reader words.Reader) *segment 
 		p.gaps, p.last = binary.AppendUvarint(p.gaps, uint64(n-p.last)), n
 	}
 	for e := range format.Parse(text) {
-		if format == entry.Events && entry.Bookkeeping(e.Label) {
+		if format == entry.Events && entry.Bookkeeping(e.Label, e.Text) {
 			continue
 		}
 		it := item{Start: uint32(e.Start), End: uint32(e.End), Sum: checksum(text[e.Start:e.End]), Traits: traitsOf(e)}

@@ -37,7 +37,7 @@ type part struct {
 	trusted, last bool
 }
 
-func (p part) routine() bool { return entry.Bookkeeping(p.Kind) }
+func (p part) routine() bool { return entry.Bookkeeping(p.Kind, p.Text) }
 
 func partsOf(e entry.Entry) (parts []part) {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%d [%s] %s", e.Clock.Unix(), e.Label, e.Text))

@@ -43,9 +43,14 @@ type Entry struct {
 	Listed bool
 }
 
-// Bookkeeping reports whether a kind of event only keeps track of tasks, and so is neither searched nor distilled.
-func Bookkeeping(kind string) bool {
-	return slices.Contains([]string{"task start", "task end", "request", "answer", "undo", "notice"}, kind)
+// Searching starts the record of a search of memory.
+const Searching = "Search memory for "
+
+// Bookkeeping reports whether an event only keeps track of tasks, and so is neither searched nor
+// distilled. The record of a search would match the next one better than what was looked for.
+func Bookkeeping(kind, text string) bool {
+	return slices.Contains([]string{"task start", "task end", "request", "answer", "undo", "notice"}, kind) ||
+		kind == "action" && strings.HasPrefix(strings.TrimPrefix(text, "action: "), Searching)
 }
 
 // Spoken reports whether entries are turns, each to be read with those around it.

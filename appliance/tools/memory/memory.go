@@ -11,6 +11,7 @@ import (
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/memory"
+	"github.com/factotum/factotum/appliance/memory/entry"
 	"github.com/factotum/factotum/appliance/policy"
 	"github.com/factotum/factotum/appliance/tool"
 )
@@ -37,7 +38,7 @@ func Tools(index *memory.Index) []*tool.Tool {
 			// The index itself leaves out each file that is blacklisted.
 			folder := c.Config.Rules.AgentFiles
 			return policy.Action{
-				Effect: api.Read, Summary: fmt.Sprintf("Search memory for %q", in.Query), Place: policy.Place{Named: folder, Real: folder, Inside: "."},
+				Effect: api.Read, Summary: fmt.Sprintf("%s%q", entry.Searching, in.Query), Place: policy.Place{Named: folder, Real: folder, Inside: "."},
 			}, nil
 		},
 		Perform: func(ctx context.Context, c *tool.Call, in searching) (tool.Result, error) {
