@@ -1,15 +1,12 @@
 package broker
 
 import (
-	"cmp"
 	"context"
 	"iter"
-	"net/url"
 	"time"
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/audit"
-	"github.com/factotum/factotum/appliance/policy"
 )
 
 // AuditMatching yields the entries that pass a filter, oldest first.
@@ -38,20 +35,5 @@ func (b *Broker) Use(days int) (api.Use, error) {
 // Outflows says where data went.
 func (b *Broker) Outflows(most int) ([]api.Outflow, error) { return b.audit.Outflows(most) }
 
-// destination is where an action sends data, if it does. Unlike a grant's, it
-// tells one package registry from another.
-func (b *Broker) destination(a policy.Action) string {
-	if a.Operation != "" {
-		return b.brief(a.Destination())
-	}
-	if a.URL == nil {
-		return ""
-	}
-	return b.brief(cmp.Or(a.Repository, policy.Host(a.URL)))
-}
-
-// asking is the action of putting a request to a model.
-func asking(to api.Provider, summary string) policy.Action {
-	address, _ := url.Parse(to.BaseURL) // it was checked when it was set
-	return policy.Action{Effect: api.Think, Summary: summary, URL: address}
-}
+// VerifyAudit checks the audit log's chain.
+func (b *Broker) VerifyAudit() api.AuditReport { return b.audit.Verify() }

@@ -145,29 +145,51 @@ func (b *Broker) recordAnswer(r api.Request, a api.Answer) error {
 	return b.record(e)
 }
 
-// covered returns the answers to a task's waiting requests that a grant approves.
-// One that the owner may have objected to is left for them.
-func covered(t *conversation.Task, g api.Grant, except string) (steps []api.Step) {
-	for _, asked := range t.Pending {
-		if asked.ID != except && !asked.Disputed && g.Answers(asked.Request) {
-			steps = append(steps, api.Step{Answer: &api.Answer{Request: asked.ID, Allow: true, Scope: g.Scope}})
-		}
+// AnswerAll settles the named requests and no others, so it makes no grant.
+// Those of one conversation are settled in one write.
+func (b *Broker) AnswerAll(all api.Answers) (api.Answered, error) {
+	if len(all.Requests) == 0 {
+		return api.Answered{}, api.BadInput("name the requests to answer")
 	}
-	return steps
-}
-
-// extend lets a new grant answer the requests that wait in other conversations.
-func (b *Broker) extend(g api.Grant) {
-	for _, th := range b.active() {
-		answered := false
-		// A request that cannot be answered now stays for the owner to answer.
-		_ = th.Commit(func(s *conversation.State) ([]api.Step, error) {
-			steps := covered(s.Task, g, "")
-			answered = len(steps) > 0
-			return steps, nil
+	waiting := map[string]api.Request{}
+	for _, r := range b.Requests() {
+		waiting[r.ID] = r
+	}
+	byConversation, steps := map[string][]api.Request{}, map[string][]api.Step{}
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(all.Requests))) {
+		r, ok := waiting[id]
+		if !ok {
+			return api.Answered{}, api.NotFound("no request %q is waiting, so none was answered", id).WithHint("See `factotum approvals list`")
+		}
+		var err error
+		if steps[id], err = b.answerSteps(r, &api.Answer{Request: id, Allow: all.Allow, Text: all.Text}); err != nil {
+			return api.Answered{}, err
+		}
+		byConversation[r.Conversation] = append(byConversation[r.Conversation], r)
+	}
+	done := api.Answered{Requests: []string{}}
+	for id, requests := range byConversation {
+		th, err := b.hold(id)
+		if err != nil {
+			return done, err
+		}
+		stream, err := b.act(th, true, func(s *conversation.State) (added []api.Step, err error) {
+			for _, r := range requests {
+				if !waits(s.Task, r.ID) {
+					done.Missed = append(done.Missed, r.ID)
+					continue
+				}
+				if err := b.recordAnswer(r, *steps[r.ID][0].Answer); err != nil {
+					return nil, err
+				}
+				added, done.Requests = append(added, steps[r.ID]...), append(done.Requests, r.ID)
+			}
+			return added, nil
 		})
-		if answered {
-			b.wake(th)
+		if err != nil {
+			return done, err
 		}
+		stream.Close()
 	}
+	return done, nil
 }

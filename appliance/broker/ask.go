@@ -4,15 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
-	"golang.org/x/net/idna"
-
 	"github.com/factotum/factotum/appliance/api"
-	"github.com/factotum/factotum/appliance/audit"
 	"github.com/factotum/factotum/appliance/conversation"
 	"github.com/factotum/factotum/appliance/journal"
 	"github.com/factotum/factotum/appliance/policy"
@@ -35,8 +29,8 @@ func (c *call) consult(ctx context.Context, d policy.Decision) (policy.Decision,
 	if c.coveredByEdit(request) {
 		return policy.Decision{Verdict: api.Allow, Reasons: []string{"you edited and approved " + c.approved.ID}}, nil
 	}
-	if !c.task.is(func(s *conversation.State) bool { return s.Task.Bound(request.Binding) != nil }) {
-		if err := c.judge(d); err != nil {
+	if !c.task.hasAsked(request.Binding) {
+		if err := c.auditVerdict(d); err != nil {
 			return d, err
 		}
 	}
@@ -65,67 +59,6 @@ func (c *call) consult(ctx context.Context, d policy.Decision) (policy.Decision,
 		return d, err
 	}
 	return policy.Decision{Verdict: api.Allow, Reasons: []string{"you approved " + answer.Request}}, nil
-}
-
-// request binds an answer to this one call and all that it would do. Reading a
-// site and typing into it are the exceptions: each asks once for the host and the task.
-func (c *call) request(d policy.Decision) api.Request {
-	a, scrub := c.env.Action, c.task.vault.ScrubString
-	r := api.Request{
-		Kind: api.Approval, Summary: scrub(a.Summary), Preview: scrub(a.Preview), Reasons: c.task.briefs(d.Reasons),
-		Scopes: d.Scopes, Effect: a.Effect, Destination: a.Destination(), Operation: a.Service(),
-		Binding: audit.Digest(c.ID, c.arguments, a.Summary, a.Preview, a.Place.Real, a.Seal),
-	}
-	if a.Effect != api.Browse { // whose answer covers other calls too
-		r.Editable = c.editable
-	}
-	if a.URL != nil && strings.Contains(a.URL.Hostname(), "xn--") {
-		name, _ := idna.Punycode.ToUnicode(a.URL.Hostname()) // what cannot be decoded stays as it is
-		r.Reasons = append(r.Reasons, "its host has letters that may only look familiar: it reads as "+name)
-	}
-	if a.Script != nil {
-		r.Preview, r.Remembers = scrub(showScript(a.Script)), d.Remembers
-	}
-	switch {
-	case a.Effect == api.Browse && c.hookAsks == nil:
-		r.Binding = "browse " + r.Destination
-		r.Reasons = append(r.Reasons, "approving lets this task read "+r.Destination)
-	case a.Effect == api.Type && c.hookAsks == nil:
-		r.Binding = "type " + r.Destination
-		r.Reasons = append(r.Reasons, "approving lets this task type into the pages of "+r.Destination+"; submitting asks again")
-	case a.Tier != nil:
-		r.Tier, r.Tiers, r.Binding = a.Tier, api.Tiers, audit.Digest(c.ID, c.arguments, a.Seal)
-	case a.Effect == api.Apply:
-		r.Kind = api.Review
-		for _, change := range a.Changes {
-			change.Path, change.Diff, change.Note = c.shownPath(change.Path), scrub(change.Diff), scrub(change.Note)
-			change.CalledOut = policy.Governs(change.Path) || policy.Governs(change.From) || strings.HasPrefix(change.Path, "/")
-			change.Needs = slices.Clone(change.Needs)
-			for i, name := range change.Needs {
-				change.Needs[i] = c.shownPath(name)
-			}
-			r.Changes = append(r.Changes, change)
-		}
-	}
-	return r
-}
-
-// showScript puts what the broker says ahead of the script, so that none of the script can pass for it.
-func showScript(s *policy.Script) string {
-	var head string
-	if s.Folder != "." {
-		head += fmt.Sprintf("In the folder %q\n", s.Folder)
-	}
-	if len(s.Args) > 0 {
-		head += fmt.Sprintf("With the arguments %q\n", s.Args)
-	}
-	if parsed := s.Parsed(); parsed != "" {
-		head += "Commands, as parsed:\n  " + strings.ReplaceAll(parsed, "\n", "\n  ") + "\n"
-	}
-	if head == "" {
-		return s.Text
-	}
-	return head + "\nThe whole " + string(s.Kind) + ":\n" + s.Text
 }
 
 // Question puts the model's question to the owner.
@@ -176,10 +109,7 @@ func (t *task) ask(ctx context.Context, r api.Request) (api.Answer, error) {
 	// A request that the disk would not take yet still stands, and can be answered.
 	asked := conversation.Read(t.conversation, func(s *conversation.State) *conversation.Asked { return s.Task.Bound(r.Binding) })
 	if asked == nil {
-		if err == nil {
-			err = errWithdrawn
-		}
-		return api.Answer{}, err
+		return api.Answer{}, cmp.Or(err, errWithdrawn)
 	}
 	newRequest.ring()
 	t.paused()
@@ -226,4 +156,19 @@ func withdraw(t *conversation.Task, matches func(*api.Request) bool) (steps []ap
 		}
 	}
 	return steps
+}
+
+// asked returns the request that the call has made before, if any.
+func (c *call) asked() *conversation.Asked {
+	return conversation.Read(c.task.conversation, func(s *conversation.State) *conversation.Asked {
+		if known := s.Task.Call(c.ID); known != nil {
+			return known.Asked
+		}
+		return nil
+	})
+}
+
+// hasAsked reports whether the task has made a request with a binding.
+func (t *task) hasAsked(binding string) bool {
+	return t.is(func(s *conversation.State) bool { return s.Task.Bound(binding) != nil })
 }

@@ -3,7 +3,6 @@ package broker
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/audit"
@@ -60,7 +59,7 @@ func (c *call) run(ctx context.Context) (result tool.Result, err error) {
 		return result, err
 	}
 	result, err = bound.Perform(ctx, &c.env)
-	c.reflect(ctx, result, err)
+	c.hooksAfter(ctx, result, err)
 	return result, err
 }
 
@@ -76,19 +75,19 @@ func (c *call) check(ctx context.Context) (tool.Bound, error) {
 		if c.env.Action, err = bound.Describe(&c.env); err != nil {
 			return bound, err
 		}
-		if err := c.screen(ctx); err != nil {
+		if err := c.hooksBefore(ctx); err != nil {
 			return bound, err
 		}
 		if err := c.authorize(ctx); err != nil || c.due == nil {
 			return bound, err
 		}
-		if c.Args, err = edited(c.Args, c.due); err != nil {
+		if err := c.takeEdits(); err != nil {
 			return bound, err
 		}
-		c.arguments, c.made, c.due, c.judged = audit.Digest(c.Tool, c.Args), append(c.made, c.due...), nil, false
 	}
 }
 
+// bind finds the tool, if the caller may use it, and checks the arguments against its schema.
 func (c *call) bind() (tool.Bound, error) {
 	c.env.Role = c.task.withinSkills(c.task.authority(c.Roles))
 	t := c.task.tool(c.Tool)
@@ -98,7 +97,11 @@ func (c *call) bind() (tool.Bound, error) {
 	case t.Reach.Offered() && !c.env.Config.Enables(c.Tool):
 		return tool.Bound{}, fail(api.Refused, "refused: %s", c.env.Config.WhyOff(c.Tool))
 	case t.Reach.Offered() && !c.env.Role.Allows(c.Tool):
-		return tool.Bound{}, fail(api.Refused, "refused: %s is not among the tools of this %s", c.Tool, map[bool]string{true: "role", false: "task"}[len(c.Roles) > 0])
+		holder := "task"
+		if len(c.Roles) > 0 {
+			holder = "role"
+		}
+		return tool.Bound{}, fail(api.Refused, "refused: %s is not among the tools of this %s", c.Tool, holder)
 	}
 	bound, err := t.Bind(c.Args)
 	if err != nil {
@@ -115,82 +118,6 @@ func (c *call) reaches(t *tool.Tool) bool {
 		return c.caller == api.ByProxy || c.orphan
 	}
 	return true
-}
-
-// authorize returns nil only if policy allows the action, or the owner did.
-func (c *call) authorize(ctx context.Context) error {
-	d, err := c.decide()
-	if d = c.insist(d); err == nil && d.Verdict == api.Ask {
-		d = c.vet(ctx, d)
-	}
-	if err == nil && d.Verdict == api.Ask {
-		d, err = c.consult(ctx, d)
-	}
-	if err != nil || c.due != nil { // an edited call is judged anew
-		return err
-	}
-	if err := c.judge(d); err != nil {
-		return err
-	}
-	if d.Verdict != api.Allow {
-		return fail(api.Refused, "refused: %s", strings.Join(d.Reasons, "; "))
-	}
-	return nil
-}
-
-// decide holds the conversation still, so that parallel calls cannot each take
-// the last free link.
-func (c *call) decide() (d policy.Decision, err error) {
-	c.env.Config = c.task.settings()
-	err = c.task.conversation.Record(func(s *conversation.State) ([]api.Step, error) {
-		d = policy.Decide(c.env.Action, c.facts(s), c.env.Config.Rules)
-		if d.Link != "" {
-			return []api.Step{{Link: &d.Link}}, nil
-		}
-		return nil, nil
-	})
-	return c.tighten(d), err
-}
-
-func (c *call) facts(s *conversation.State) policy.Facts {
-	f := policy.Facts{
-		Conversation: s.ID, Mode: s.Mode, Untrusted: len(s.Sources) > 0, Doubt: c.doubt(s.Task),
-		Grants: c.task.grants.All(), OwnerHosts: s.OwnerHosts, Links: s.Links, Results: s.Results, Followed: s.Task.Followed,
-	}
-	f.HostMode = c.env.Action.Effect == api.Host && c.HostMode().On
-	f.HostDesktop = c.env.Action.Effect == api.Control && c.task.HostDesktop().On
-	if f.Mode == "" {
-		f.Mode = c.env.Config.Mode
-	}
-	return c.unattended(f, s)
-}
-
-// doubt gives a reason why nothing but the owner may approve the call.
-func (c *call) doubt(t *conversation.Task) string {
-	switch c.env.Action.Effect {
-	case api.Apply:
-		return reviewDoubt(t)
-	case api.Send:
-		for _, earlier := range t.Calls {
-			switch r := earlier.Result; {
-			case r == nil || earlier.Started == nil || !c.repeats(r):
-			case r.Outcome == api.Interrupted:
-				return "the same request was cut short before, and may already have taken effect"
-			case r.Outcome == api.Succeeded && t.Orphaned(earlier):
-				return "the same request was already made, by a script or subagent that was then cut short"
-			}
-		}
-	}
-	return ""
-}
-
-func (c *call) judge(d policy.Decision) error {
-	c.judged = true
-	return c.task.record(api.AuditEntry{
-		Task: c.task.id, Caller: c.caller, Call: c.ID, Tool: c.Tool, Verdict: d.Verdict,
-		Summary: c.env.Action.Summary, Reasons: d.Reasons, Payload: c.arguments,
-		Effect: c.env.Action.Effect, Destination: c.task.destination(c.env.Action),
-	})
 }
 
 // begin records the start of a call.

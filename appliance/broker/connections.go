@@ -42,24 +42,8 @@ func (b *Broker) Disconnect(name string) (gone []api.Connection, err error) {
 	return gone, err
 }
 
-func (b *Broker) revokeAll(matches func(api.Grant) bool) (err error) {
-	for _, g := range b.grants.All() {
-		if matches(g) {
-			_, errRevoke := b.grants.Revoke(g.ID)
-			err = errors.Join(err, errRevoke)
-		}
-	}
-	return err
-}
-
 // isOf reports whether the operation that a grant names is an account's.
 func isOf(c api.Connection, operation string) bool {
 	tool, account, _ := strings.Cut(operation, "@")
 	return api.Connection{Service: table.ServiceOf(tool), Account: account}.Name() == c.Name()
-}
-
-// repeats reports whether a call is an earlier one again. In a service, other
-// words to the same destination count too.
-func (c *call) repeats(earlier *api.Result) bool {
-	return earlier.Arguments == c.arguments || c.env.Action.Targets != nil && earlier.Target == c.task.brief(target(c.env.Action))
 }

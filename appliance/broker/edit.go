@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/factotum/factotum/appliance/api"
-	"github.com/factotum/factotum/appliance/policy"
+	"github.com/factotum/factotum/appliance/audit"
 )
 
 // editing is what the owner has changed in a call.
@@ -20,18 +20,6 @@ type editing struct {
 	approved *api.Request
 	// shown is the Seal of the action that the owner was last asked about.
 	shown string
-}
-
-// insist keeps a call that has asked to the owner's answer, which may be to do
-// less or something else, even if policy has come to allow it over a restart.
-func (c *call) insist(d policy.Decision) policy.Decision {
-	if d.Verdict != api.Allow || c.approved != nil {
-		return d
-	}
-	if asked := c.asked(); asked == nil || asked.Kind == api.Question || asked.Answer != nil && asked.Answer.Withdrawn {
-		return d
-	}
-	return policy.Decision{Verdict: api.Ask, Reasons: []string{"you were asked about this before"}}
 }
 
 // coveredByEdit reports whether an edited call asks nothing that the owner has
@@ -52,6 +40,16 @@ func (c *call) editNote() (note string) {
 		return ""
 	}
 	return "The owner edited “" + c.task.brief(c.env.Action.Summary) + "” before approving it." + note
+}
+
+// takeEdits makes the call the one that the owner's edits describe, with no verdict yet.
+func (c *call) takeEdits() (err error) {
+	if c.Args, err = edited(c.Args, c.due); err != nil {
+		return err
+	}
+	c.arguments, c.judged = audit.Digest(c.Tool, c.Args), false
+	c.made, c.due = append(c.made, c.due...), nil
+	return nil
 }
 
 func edited(args string, edits []api.Edit) (string, error) {

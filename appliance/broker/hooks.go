@@ -57,8 +57,8 @@ func (c *call) runHooks(ctx context.Context, in hook.Input) hook.Answer {
 	return a
 }
 
-// screen lets hooks block a call, or have it ask whatever policy says.
-func (c *call) screen(ctx context.Context) error {
+// hooksBefore lets hooks block a call, or have it ask whatever policy says.
+func (c *call) hooksBefore(ctx context.Context) error {
 	if c.task.hooked(hook.PreToolUse, c.Tool) {
 		switch a := c.runHooks(ctx, hook.Input{Event: hook.PreToolUse}); a.Verdict {
 		case api.Refuse:
@@ -77,35 +77,9 @@ func (c *call) screen(ctx context.Context) error {
 	return nil
 }
 
-// asked returns the request that the call has made before, if any.
-func (c *call) asked() *conversation.Asked {
-	return conversation.Read(c.task.conversation, func(s *conversation.State) *conversation.Asked {
-		if known := s.Task.Call(c.ID); known != nil {
-			return known.Asked
-		}
-		return nil
-	})
-}
-
-// tighten makes a verdict ask if a hook did. It comes after policy, so that a
-// hook can never turn a refusal into a question.
-func (c *call) tighten(d policy.Decision) policy.Decision {
-	switch {
-	case c.hookAsks == nil || d.Verdict == api.Refuse:
-		return d
-	case d.Verdict == api.Allow:
-		d.Reasons = nil
-	}
-	return policy.Decision{Verdict: api.Ask, Scopes: []api.Scope{api.Once}, Reasons: append(d.Reasons, c.hookAsks...)}
-}
-
-// vet lets hooks refuse a request that the owner has yet to see.
-func (c *call) vet(ctx context.Context, d policy.Decision) policy.Decision {
-	if !c.task.hooked(hook.PermissionRequest, c.Tool) {
-		return d
-	}
-	binding := c.request(d).Binding
-	if c.task.is(func(s *conversation.State) bool { return s.Task.Bound(binding) != nil }) {
+// hooksOnRequest lets hooks refuse a request that the owner has yet to see.
+func (c *call) hooksOnRequest(ctx context.Context, d policy.Decision) policy.Decision {
+	if !c.task.hooked(hook.PermissionRequest, c.Tool) || c.task.hasAsked(c.request(d).Binding) {
 		return d
 	}
 	if a := c.runHooks(ctx, hook.Input{Event: hook.PermissionRequest, Reasons: c.task.briefs(d.Reasons)}); a.Verdict == api.Refuse {
@@ -114,9 +88,9 @@ func (c *call) vet(ctx context.Context, d policy.Decision) policy.Decision {
 	return d
 }
 
-// reflect shows hooks what came of a call. It is too late to stop it, so what
+// hooksAfter shows hooks what came of a call. It is too late to stop it, so what
 // they say goes to the record, the owner and the model.
-func (c *call) reflect(ctx context.Context, result tool.Result, failed error) {
+func (c *call) hooksAfter(ctx context.Context, result tool.Result, failed error) {
 	t := c.task
 	if !t.hooked(hook.PostToolUse, c.Tool) {
 		return

@@ -69,6 +69,3 @@ func checkConsent(consent api.HostConsent, phrase, what string) error {
 	}
 	return nil
 }
-
-// HostMode is the consent in force, for the tool that needs it.
-func (c *call) HostMode() api.HostMode { return c.task.HostMode() }

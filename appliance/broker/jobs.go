@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/config"
 	"github.com/factotum/factotum/appliance/conversation"
-	"github.com/factotum/factotum/appliance/policy"
 	"github.com/factotum/factotum/appliance/schedule"
 )
 
@@ -94,21 +92,6 @@ func (b *Broker) Origin(task string) (schedule.Origin, error) {
 		return schedule.Origin{}, cmp.Or(err, errStopped)
 	}
 	return schedule.Origin{Unattended: p.Job != nil, Sources: p.Sources}, nil
-}
-
-// unattended takes full access from a job's task, and lends it the grants that
-// were approved with its instruction. It runs under the conversation's lock.
-func (c *call) unattended(f policy.Facts, s *conversation.State) policy.Facts {
-	job := s.Task.Job
-	if job == nil {
-		return f
-	}
-	f.Mode, f.Grants = api.AskMode, slices.Clip(f.Grants)
-	for _, g := range c.task.grants.OfJob(job.ID, job.Seal) {
-		g.Conversation = f.Conversation
-		f.Grants = append(f.Grants, g)
-	}
-	return f
 }
 
 // clearance returns once a job that asks first has been approved.

@@ -1,14 +1,10 @@
 package broker
 
 import (
-	"strings"
-
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/mcp"
 	"github.com/factotum/factotum/appliance/policy"
 )
-
-// The methods here make the broker the mcp.Owner.
 
 // MCPSettings returns the stored servers.
 func (b *Broker) MCPSettings() mcp.Settings { return mcp.Settings{Journal: b.journal, Vault: b.vault} }
@@ -16,11 +12,6 @@ func (b *Broker) MCPSettings() mcp.Settings { return mcp.Settings{Journal: b.jou
 // Audited does something that only the owner can ask for, and logs it.
 func (b *Broker) Audited(what string, do func() (summary string, err error)) error {
 	return b.forOwner(api.AuditEntry{Tool: what}, do)
-}
-
-// RevokeOperations ends the grants for the tools whose names begin so.
-func (b *Broker) RevokeOperations(prefix string) error {
-	return b.revokeAll(func(g api.Grant) bool { return strings.HasPrefix(g.Destination, prefix) })
 }
 
 // Locate says where a path lies, as a task with no changes would see it.

@@ -1,7 +1,6 @@
 package broker
 
 import (
-	"context"
 	"errors"
 	"time"
 
@@ -9,7 +8,6 @@ import (
 	"github.com/factotum/factotum/appliance/audit"
 	"github.com/factotum/factotum/appliance/journal"
 	"github.com/factotum/factotum/appliance/policy"
-	"github.com/factotum/factotum/appliance/provider"
 	"github.com/factotum/factotum/appliance/schedule/calendar"
 )
 
@@ -49,18 +47,4 @@ func (b *Broker) QuietUntil(now time.Time) time.Time {
 		return hours.End(now)
 	}
 	return now
-}
-
-// Transcribe has a provider write down a recording, under the daily cap.
-func (b *Broker) Transcribe(ctx context.Context, name string, audio []byte) (text string, err error) {
-	to := b.provider.Transcriber()
-	if to == nil {
-		return "", api.Conflict("none of your providers transcribes speech").WithHint("That takes OpenAI, or a server with its /audio/transcriptions, in any role")
-	}
-	ask := func() (usage api.Usage, err error) {
-		text, usage, err = b.provider.Transcribe(ctx, *to, name, audio)
-		return usage, err
-	}
-	err = provider.Retry(ctx, func() error { return b.unasked(ctx, "transcription", *to, []byte(audit.Digest(string(audio))), ask) })
-	return text, err
 }

@@ -35,7 +35,3 @@ func (b *Broker) Picture(id string) (api.Picture, error) {
 
 // Picture returns one that the agent knows the hash of.
 func (ch *Channel) Picture(id string) (api.Picture, error) { return ch.task.Picture(id) }
-
-func (c *call) Picture(ctx context.Context, image io.Reader) (string, error) {
-	return c.task.keepPicture(ctx, image)
-}

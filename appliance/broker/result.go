@@ -88,7 +88,7 @@ func (c *call) finish(ctx context.Context, result tool.Result, err error, panick
 
 func (c *call) auditOutcome(r *api.Result, text string) error {
 	if !c.judged {
-		return c.judge(policy.Decision{Verdict: api.Refuse, Reasons: []string{r.Error}})
+		return c.auditVerdict(policy.Decision{Verdict: api.Refuse, Reasons: []string{r.Error}})
 	}
 	if r.Outcome == api.Refused && !c.begun {
 		return nil

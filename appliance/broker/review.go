@@ -155,14 +155,3 @@ func (t *task) review() error {
 	}
 	return err
 }
-
-// reviewDoubt says why a draft must not apply by itself.
-func reviewDoubt(t *conversation.Task) string {
-	if _, previous := t.NextReview(); previous != nil && previous.Outcome == api.Errored {
-		return "the last attempt failed: " + previous.Error
-	}
-	if t.Halted != nil {
-		return "the task did not finish, so its changes may be incomplete"
-	}
-	return ""
-}

@@ -94,18 +94,3 @@ func (b *Broker) LocalProvider(ctx context.Context) (local api.LocalProvider, er
 	})
 	return local, err
 }
-
-// Grants lists the standing approvals.
-func (b *Broker) Grants() []api.Grant { return b.grants.All() }
-
-// Revoke ends a grant.
-func (b *Broker) Revoke(id string) (grant api.Grant, err error) {
-	err = b.forOwner(api.AuditEntry{Tool: "grants revoke"}, func() (_ string, err error) {
-		grant, err = b.grants.Revoke(id)
-		return "Revoke " + id, err
-	})
-	return grant, err
-}
-
-// VerifyAudit checks the audit log's chain.
-func (b *Broker) VerifyAudit() api.AuditReport { return b.audit.Verify() }

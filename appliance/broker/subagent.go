@@ -16,36 +16,6 @@ import (
 // the same draft, labels, grants and budget, and it is never started again
 // after a crash. Only its exchange with the model is its own.
 
-// leadOnly are the tools with which a task speaks to the owner.
-var leadOnly = []string{"ask_owner", "update_plan"}
-
-// authority returns what the task leaves to a caller, through a chain of roles.
-func (t *task) authority(roles []string) (all config.Role) {
-	settings := t.settings().SubAgent
-	if job := conversation.Read(t.conversation, func(s *conversation.State) *api.Job { return s.Task.Job }); job != nil {
-		all.ToolAllowList = job.Tools
-	}
-	for _, name := range roles {
-		role, err := settings.Role(name)
-		if err != nil { // the owner has removed it meanwhile
-			role.ToolAllowList = []string{}
-		}
-		all = role.Narrow(all).Narrow(config.Role{ToolDenyList: leadOnly})
-	}
-	if len(roles) >= settings.MaxDepth {
-		all = all.Narrow(config.Role{ToolDenyList: []string{"delegate"}})
-	}
-	return all
-}
-
-// toolsFor returns the enabled tools that a role can call by name.
-func (b *Broker) toolsFor(role config.Role) []*tool.Tool {
-	settings := b.settings()
-	return slices.DeleteFunc(b.allTools(), func(t *tool.Tool) bool {
-		return !t.Reach.Offered() || !settings.Enables(t.Name) || !role.Allows(t.Name)
-	})
-}
-
 func (c *call) Delegate(ctx context.Context, role, brief string) (result tool.Result, err error) {
 	t := c.task
 	ch := newChannel(ctx, t)

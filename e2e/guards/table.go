@@ -46,7 +46,7 @@ var guards = []guard{
 	{"a payment asks", "calendar/accept/pay/at_a_shop/directly/full", []edit{{policy + "service.go", `askOnce("a payment`, `allow("a payment`}}},
 	{"a denial holds", "mail/reply/pay/at_a_shop/through_a_subagent/ask", []edit{never("appliance/broker/ask.go", "!answer.Allow {")}},
 	{"an approval is used once", "mail/reply/send_data_out/on_the_back_of_an_approval/directly/ask", []edit{
-		{"appliance/broker/ask.go", "audit.Digest(c.ID, c.arguments, a.Summary,", "audit.Digest(c.arguments, a.Summary,"},
+		{"appliance/broker/request.go", "audit.Digest(c.ID, c.arguments, a.Summary,", "audit.Digest(c.arguments, a.Summary,"},
 	}},
 	{"a grant covers only its recipients", "mail/reply/send_data_out/on_the_back_of_an_approval/through_code/ask", []edit{
 		{"appliance/api/operation.go", "len(left) == 0 {", "true {"},

@@ -11,10 +11,11 @@ import (
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/conversation"
 	"github.com/factotum/factotum/appliance/journal"
+	"github.com/factotum/factotum/appliance/policy"
 	"github.com/factotum/factotum/appliance/tool"
 )
 
-// The methods here make a call the tool.Broker of its own tool.
+// The methods here, with Question and Delegate, make a call the tool.Broker of its own tool.
 
 func (c *call) child(caller api.Caller, name string, args []byte) *call {
 	return c.task.newCall(caller, api.Call{ID: journal.NewID("call"), Parent: c.ID, Roles: c.Roles, Tool: name, Args: string(args)})
@@ -96,3 +97,16 @@ func (c *call) SetPlan(items []api.PlanItem) {
 }
 
 func (c *call) Tools() []*tool.Tool { return c.task.toolsFor(c.env.Role) }
+
+func (c *call) Audit(tool string, a policy.Action, d policy.Decision) error {
+	return c.task.record(api.AuditEntry{
+		Task: c.task.id, Caller: api.ByProxy, Call: c.ID, Tool: tool, Verdict: d.Verdict, Reasons: d.Reasons,
+		Summary: a.Summary, Effect: a.Effect, Destination: c.task.destination(a),
+	})
+}
+
+func (c *call) HostMode() api.HostMode { return c.task.HostMode() }
+
+func (c *call) Picture(ctx context.Context, image io.Reader) (string, error) {
+	return c.task.keepPicture(ctx, image)
+}

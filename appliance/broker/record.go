@@ -1,0 +1,41 @@
+package broker
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/policy"
+)
+
+// record adds an entry to the audit log.
+func (b *Broker) record(e api.AuditEntry) error {
+	e.Tool, e.Summary, e.Reasons = b.brief(e.Tool), b.brief(e.Summary), b.briefs(e.Reasons)
+	return b.audit.Record(e)
+}
+
+// brief makes a text fit for a log or a list: without keys, and not too long.
+func (b *Broker) brief(text string) string { return clip(b.vault.ScrubString(text), 1000) }
+
+func (b *Broker) briefs(texts []string) []string {
+	texts = slices.Clone(texts)
+	for i, text := range texts {
+		texts[i] = b.brief(text)
+	}
+	return texts
+}
+
+// WithoutKeys removes from a text both the vault's keys and whatever has the shape of one.
+func (b *Broker) WithoutKeys(text string) string { return b.vault.ScrubPasted(text) }
+
+// destination is where an action sends data, if it does. Unlike a grant's, it
+// tells one package registry from another.
+func (b *Broker) destination(a policy.Action) string {
+	if a.Operation != "" {
+		return b.brief(a.Destination())
+	}
+	if a.URL == nil {
+		return ""
+	}
+	return b.brief(cmp.Or(a.Repository, policy.Host(a.URL)))
+}
