@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"net/url"
 )
 
 // AgentFile is one of the agent's twelve files, with any keys taken out.
@@ -14,16 +13,6 @@ type AgentFile struct {
 	Editable bool   `json:"editable"`
 	// Cut says that Text is only the end of a long record.
 	Cut bool `json:"cut,omitempty"`
-}
-
-// AgentFile returns one of the twelve.
-func (c *Client) AgentFile(ctx context.Context, name string) (AgentFile, error) {
-	return get[AgentFile](ctx, c.wire, "/api/agent-files/"+url.PathEscape(name))
-}
-
-// SaveAgentFile replaces one of the owner's files, unless it has changed since that version.
-func (c *Client) SaveAgentFile(ctx context.Context, f AgentFile) (AgentFile, error) {
-	return post[AgentFile](ctx, c.wire, "/api/agent-files/"+url.PathEscape(f.Name), f)
 }
 
 // RecentMessages returns the owner's latest messages, the oldest first.

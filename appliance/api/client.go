@@ -125,11 +125,6 @@ func (c *Client) SetProvider(ctx context.Context, p ProviderChange) (Provider, e
 	return post[Provider](ctx, c.wire, "/api/provider", p)
 }
 
-// TestProvider asks the model for a few tokens.
-func (c *Client) TestProvider(ctx context.Context) (Check, error) {
-	return post[Check](ctx, c.wire, "/api/provider/test", nil)
-}
-
 // Doctor checks each part by using it.
 func (c *Client) Doctor(ctx context.Context) ([]Check, error) {
 	return post[[]Check](ctx, c.wire, "/api/doctor", nil)

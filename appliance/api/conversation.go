@@ -77,13 +77,3 @@ func (c *Client) Shelf(ctx context.Context, jobs bool, before string) (Shelf, er
 func (c *Client) Excerpt(ctx context.Context, conversation string, before int) (Excerpt, error) {
 	return get[Excerpt](ctx, c.wire, "/api/conversations/"+url.PathEscape(conversation)+"/steps?before="+strconv.Itoa(before))
 }
-
-// SearchConversations finds the messages and replies that hold every word of a query.
-func (c *Client) SearchConversations(ctx context.Context, query string) (Hits, error) {
-	return get[Hits](ctx, c.wire, "/api/conversations/search?q="+url.QueryEscape(query))
-}
-
-// Relist renames a conversation, or takes it off its shelf.
-func (c *Client) Relist(ctx context.Context, conversation string, l Listing) (Conversation, error) {
-	return post[Conversation](ctx, c.wire, "/api/conversations/"+url.PathEscape(conversation)+"/listing", l)
-}

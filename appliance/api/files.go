@@ -25,11 +25,6 @@ type FileLimits struct {
 	UploadBytes int64 `json:"upload_bytes"`
 }
 
-// Files lists a folder of the workspace.
-func (c *Client) Files(ctx context.Context, folder string) ([]File, error) {
-	return get[[]File](ctx, c.wire, "/api/files?path="+url.QueryEscape(folder))
-}
-
 // Download opens a file of the workspace.
 func (c *Client) Download(ctx context.Context, path string) (io.ReadCloser, error) {
 	return c.do(ctx, http.MethodGet, "/api/files/content?path="+url.QueryEscape(path), nil)

@@ -192,3 +192,11 @@ func (b bundle) writeTo(d *workspace.Draft, dir string) (err error) {
 	}
 	return err
 }
+
+func (b bundle) find(picks func(string) bool) string {
+	names := b.names()
+	if i := slices.IndexFunc(names, func(name string) bool { return picks(string(b[name])) }); i >= 0 {
+		return names[i]
+	}
+	return ""
+}

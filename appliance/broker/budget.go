@@ -7,6 +7,7 @@ import (
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/conversation"
+	"github.com/factotum/factotum/internal/amount"
 )
 
 // spend counts a call against the task's budget, pausing first if it is used up.
@@ -19,7 +20,7 @@ func (c *call) spend(ctx context.Context) error {
 		err := t.conversation.Record(func(s *conversation.State) ([]api.Step, error) {
 			used := s.Task.Actions - s.Task.Budget.Actions
 			if used >= limit && s.Task.Call(c.ID) == nil && !conversation.IsReview(c.ID) {
-				pause = budgetRequest(s.Task, plural(limit, "action"), "Limits.TaskActions")
+				pause = budgetRequest(s.Task, amount.Of(limit, "action"), "Limits.TaskActions")
 				return nil, nil
 			}
 			if c.caller != api.ByProxy {
@@ -50,7 +51,7 @@ func (t *task) checkpoint(ctx context.Context) error {
 			case s.Task.Repeated != nil:
 				return loopRequest(s.Task.Repeated)
 			case s.Task.Tokens-s.Task.Budget.Tokens >= limit:
-				return budgetRequest(s.Task, plural(limit, "token"), "Limits.TaskTokens")
+				return budgetRequest(s.Task, amount.Of(limit, "token"), "Limits.TaskTokens")
 			}
 			return nil
 		})
@@ -89,7 +90,7 @@ func warning(before, after, limit int, unit string) []api.Step {
 	if before*5 >= limit*4 || after*5 < limit*4 {
 		return nil
 	}
-	text := fmt.Sprintf("This task has used 80%% of its budget of %s.", plural(limit, unit))
+	text := fmt.Sprintf("This task has used 80%% of its budget of %s.", amount.Of(limit, unit))
 	return []api.Step{{Notice: &api.Notice{Text: text}}}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/factotum/factotum/appliance/memory"
 	"github.com/factotum/factotum/appliance/memory/distill"
 	"github.com/factotum/factotum/appliance/memory/fact"
+	"github.com/factotum/factotum/internal/amount"
 )
 
 // memories is the broker's hold on what is remembered.
@@ -41,7 +42,7 @@ func (b *Broker) Distill(ctx context.Context) (api.Distilled, error) {
 	if done.Events > 0 {
 		_ = b.record(api.AuditEntry{ // the requests to the model are on record in any case
 			Caller: api.ByBroker, Tool: "memory distill", Outcome: outcomeOf(err),
-			Summary: fmt.Sprintf("Distil %s into %s", plural(done.Events, "event"), plural(done.Facts, "fact")),
+			Summary: fmt.Sprintf("Distil %s into %s", amount.Of(done.Events, "event"), amount.Of(done.Facts, "fact")),
 		})
 	}
 	return done, err

@@ -8,6 +8,7 @@ import (
 	"github.com/factotum/factotum/appliance/conversation"
 	"github.com/factotum/factotum/appliance/home"
 	"github.com/factotum/factotum/appliance/home/craftbot"
+	"github.com/factotum/factotum/internal/amount"
 )
 
 // agentFiles is the broker's hold on the agent's markdown files.
@@ -101,7 +102,7 @@ func (b *Broker) ImportCraftBot(dir string) (report api.Import, err error) {
 			Provider: b.provider, Skills: b.skills, MCP: b.MCPSettings(), SetJob: b.SetJob,
 			Scrub: b.vault.ScrubPasted, Blacklisted: b.settings().Rules.Blacklist.Covers,
 		})
-		return "Import " + plural(len(report.Imported), "item") + " from " + dir, err
+		return "Import " + amount.Of(len(report.Imported), "item") + " from " + dir, err
 	})
 	return report, err
 }

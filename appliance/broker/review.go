@@ -13,6 +13,7 @@ import (
 	"github.com/factotum/factotum/appliance/policy"
 	"github.com/factotum/factotum/appliance/tool"
 	"github.com/factotum/factotum/appliance/workspace"
+	"github.com/factotum/factotum/internal/amount"
 )
 
 const applyDraft = "apply_draft"
@@ -69,14 +70,14 @@ func summarize(changes []api.Change) string {
 	all := len(files) + len(folded)
 	files = byApp(files)
 	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(folderRank(a), folderRank(b)) })
-	paths, what := slices.Concat(files, folded), plural(all, "change")
+	paths, what := slices.Concat(files, folded), amount.Of(all, "change")
 	switch {
 	case all == 0 && commits > 0:
-		return "Apply " + plural(commits, "commit")
+		return "Apply " + amount.Of(commits, "commit")
 	case all == 0:
-		paths, what = gits, plural(len(gits), "change")
+		paths, what = gits, amount.Of(len(gits), "change")
 	case commits > 0:
-		what += " and " + plural(commits, "commit")
+		what += " and " + amount.Of(commits, "commit")
 	}
 	if named := 3; len(paths) > named {
 		paths = append(paths[:named], "…")

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/internal/amount"
 )
 
 // maxPreview bounds a drafted file that is served whole.
@@ -46,7 +46,7 @@ func (c *call) narrowReview(parts []string) {
 		}
 	}
 	c.env.Action.Changes = chosen
-	c.env.Action.Summary = fmt.Sprintf("%s (and discard %s)", summarize(chosen), plural(len(c.env.Left), "other"))
+	c.env.Action.Summary = fmt.Sprintf("%s (and discard %s)", summarize(chosen), amount.Of(len(c.env.Left), "other"))
 }
 
 // leftOut tells the model and the record of the lines that were not applied.
@@ -62,11 +62,7 @@ func partNames(changes []api.Change) string {
 	for _, c := range changes {
 		names = append(names, strconv.Quote(c.Part()))
 	}
-	names = slices.Compact(names)
-	if most := 20; len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
+	return amount.Some(slices.Compact(names), 20)
 }
 
 // Drafted returns a file of a waiting review, as it was sealed.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/conversation"
+	"github.com/factotum/factotum/internal/amount"
 )
 
 // settle deals with the calls that an earlier broker left unfinished. Nothing
@@ -88,7 +89,7 @@ func progress(task *conversation.Task, script string) (text, source string) {
 	if len(lines) == 0 {
 		return "", ""
 	}
-	heading := fmt.Sprintf("It had made %s. The latest:\n", plural(len(lines), "call"))
+	heading := fmt.Sprintf("It had made %s. The latest:\n", amount.Of(len(lines), "call"))
 	return heading + strings.Join(lines[max(0, len(lines)-most):], "\n"), "the calls of an interrupted script or subagent"
 }
 

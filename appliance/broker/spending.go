@@ -9,6 +9,7 @@ import (
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/conversation"
 	"github.com/factotum/factotum/appliance/ledger"
+	"github.com/factotum/factotum/internal/amount"
 )
 
 type spending = ledger.Ledger
@@ -66,7 +67,7 @@ func capPassed(s ledger.Standing, part float64) (limit, setting string) {
 	case dollars:
 		return s.Limit.Cost.String(), "Models.DailyDollars"
 	case tokens:
-		return plural(s.Limit.Unpriced, "token") + " of unknown price", "Models.DailyTokens"
+		return amount.Of(s.Limit.Unpriced, "token") + " of unknown price", "Models.DailyTokens"
 	}
 	return "", ""
 }

@@ -1,7 +1,6 @@
 package broker
 
 import (
-	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -40,11 +39,4 @@ func tail(text string, n int) string {
 func title(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	return clip(strings.TrimSpace(line), 80)
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
 }

@@ -24,15 +24,7 @@ var errSavedMeanwhile = errors.New("it keeps changing")
 // Lines is Read for a text that is to be taken line by line, as Edit gives it.
 func (f Folder) Lines(name string) (string, error) {
 	content, err := f.Read(name)
-	return withLineFeeds(content), err
-}
-
-// withLineFeeds leaves CRLF alone, so that an edit does not rewrite every line.
-func withLineFeeds(content string) string {
-	if strings.Contains(content, "\n") {
-		return content
-	}
-	return LineFeeds(content)
+	return text.WithLineFeeds(content), err
 }
 
 // Edit replaces a file's text with what change makes of it, in the same
@@ -73,7 +65,7 @@ func (f Folder) edit(name string, begins func(string) bool, change func(string) 
 			return cmp.Or(err, errNotText(path))
 		}
 		start := read
-		content, read = withLineFeeds(content), read+int64(len(data))
+		content, read = text.WithLineFeeds(content), read+int64(len(data))
 		changed := change(content)
 		if changed == content {
 			continue

@@ -140,3 +140,12 @@ func must[T any](value T, err error) T {
 	}
 	return value
 }
+
+// Excerpt returns the start of a text on one line, for the summary of an action.
+func Excerpt(text string) string {
+	line := strings.Join(strings.Fields(strings.ReplaceAll(text, "\n", " ⏎ ")), " ")
+	if short := fmt.Sprintf("%.80s", line); short != line {
+		return short + "…"
+	}
+	return line
+}

@@ -111,16 +111,14 @@ func (f fold) line(steps []step) api.Change {
 	var parts []string
 	for _, kind := range []api.ChangeKind{api.Added, api.Modified, api.Deleted} {
 		if counts[kind] > 0 {
-			parts = append(parts, fmt.Sprint(plural(counts[kind], "file"), " ", kind))
+			parts = append(parts, fmt.Sprint(amount.Of(counts[kind], "file"), " ", kind))
 		}
 	}
 	if c.Diff, c.Note = list.String(), f.what; c.Count > 0 {
-		c.Note = fmt.Sprintf("%s: %s, %s", f.what, strings.Join(parts, ", "), spellSize(c.Size))
+		c.Note = fmt.Sprintf("%s: %s, %s", f.what, strings.Join(parts, ", "), amount.Size(c.Size))
 	}
 	return c
 }
-
-var plural, spellSize = amount.Of, amount.Size
 
 // ownersFiles and tasksFiles are the two sides of a review, for a caller that
 // holds the draft's lock. Reading them leaves no mark.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/workspace/repository"
+	"github.com/factotum/factotum/internal/amount"
 	"github.com/factotum/factotum/internal/lazy"
 )
 
@@ -151,7 +152,7 @@ func (t teller) lines() (lines []api.Change) {
 				moved++
 			}
 		}
-		note := fmt.Sprintf("%s more: %d new, %d moved or deleted", plural(len(rest), "ref"), len(rest)-moved, moved)
+		note := fmt.Sprintf("%s more: %d new, %d moved or deleted", amount.Of(len(rest), "ref"), len(rest)-moved, moved)
 		lines = append(lines, api.Change{Note: note, Heed: moved > 0, Diff: cut(list.String(), fileOutput)})
 	}
 	return lines
@@ -242,9 +243,9 @@ func (t teller) gain(name string, gained []*repository.Commit, whole bool, witho
 
 func count(commits []*repository.Commit, whole bool) string {
 	if whole {
-		return plural(len(commits), "commit")
+		return amount.Of(len(commits), "commit")
 	}
-	return "at least " + plural(len(commits), "commit")
+	return "at least " + amount.Of(len(commits), "commit")
 }
 
 func listCommits(sign string, commits []*repository.Commit) string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/workspace/content"
+	"github.com/factotum/factotum/internal/amount"
 )
 
 // origin is where an added path came from.
@@ -174,7 +175,7 @@ func (g *digest) showMove(from origin, s step, differ *differ) api.Change {
 	c.Kind, c.From = api.Moved, spell(from.key, s.theirs)
 	if from.files > 0 {
 		c.Count, c.Size = from.files, from.size
-		c.Note = joinNotes("with "+plural(from.files, "unchanged file"), c.Note)
+		c.Note = joinNotes("with "+amount.Of(from.files, "unchanged file"), c.Note)
 	}
 	return c
 }

@@ -6,12 +6,12 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/workspace/content"
 	"github.com/factotum/factotum/appliance/workspace/nolink"
 	"github.com/factotum/factotum/appliance/workspace/swap"
+	"github.com/factotum/factotum/internal/amount"
 )
 
 // Undo takes back an applied draft, all of it or none, and returns the paths
@@ -28,7 +28,8 @@ func (w *Workspace) Undo(task string) ([]string, error) {
 		return nil, err
 	}
 	if len(changed) > 0 {
-		return nil, api.Conflict("%s was not undone, because these have changed since: %s", r.task, some(changed)).
+		slices.Sort(changed)
+		return nil, api.Conflict("%s was not undone, because these have changed since: %s", r.task, amount.Some(changed, 20)).
 			WithHint("Undo later tasks first, or put the files back as the task left them")
 	}
 	from := w.recordDir(r)
@@ -128,13 +129,4 @@ func (w *Workspace) has(key string, v content.Version) bool {
 func (w *Workspace) isFolder(key string) bool {
 	info, err := nolink.Lstat(w.abs(key))
 	return err == nil && info.IsDir()
-}
-
-func some(names []string) string {
-	const most = 20
-	slices.Sort(names)
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

@@ -1,7 +1,10 @@
 // Package amount spells counts and sizes for people.
 package amount
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Of returns a count with its noun, as in "1 file" and "2 files".
 func Of(n int, noun string) string {
@@ -9,6 +12,14 @@ func Of(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprint(n, " ", noun)
+}
+
+// Some lists the first few names, and counts the rest, as in "a, b and 3 more".
+func Some(names []string, most int) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
 }
 
 // Size returns a number of bytes in the largest unit that it fills.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/internal/card"
 )
 
 // A terminal gives one line a read, and caps its length below maxLine.
@@ -75,7 +76,7 @@ func (w *watch) choices(ctx context.Context, r api.Request) []choice {
 	settle := func(allow bool, scope api.Scope) func() action {
 		return func() action { return w.answer(api.Answer{Request: r.ID, Allow: allow, Scope: scope}) }
 	}
-	allow, deny := verbs(r)
+	allow, deny := card.Verbs(r)
 	choices := []choice{{"y", allow, settle(true, api.Once)}}
 	if r.Tier != nil {
 		choices[0].label += fmt.Sprintf(", at the tier %q", r.Tier.Name())

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/internal/unseen"
 )
 
 // completer lists what an argument can be, each with a description.
@@ -28,7 +29,7 @@ func named[T any](list func(*api.Client, context.Context) ([]T, error), describe
 }
 
 func wordRune(r rune) rune {
-	if steers(r) || strings.ContainsRune("$`\\\"';&|<>()*?!{}[]", r) {
+	if unseen.Steers(r) || strings.ContainsRune("$`\\\"';&|<>()*?!{}[]", r) {
 		return ' '
 	}
 	return r

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
+
+	"github.com/factotum/factotum/internal/unseen"
 )
 
 const (
@@ -48,10 +50,10 @@ func newEditor(history []string, complete func(line string) string) *editor {
 
 // fit returns a text if the line can show it, and else a label for it.
 func (e *editor) fit(text string) string {
-	if len(text) < longestLine/8 && visible(text, "") == text {
+	if len(text) < longestLine/8 && unseen.Visible(text, "") == text {
 		return text
 	}
-	label := fmt.Sprintf("[%d: %.24s… %s]", len(e.labels)/2+1, strings.Join(strings.Fields(visible(text, "\n\t")), " "), size(text))
+	label := fmt.Sprintf("[%d: %.24s… %s]", len(e.labels)/2+1, strings.Join(strings.Fields(unseen.Visible(text, "\n\t")), " "), size(text))
 	e.labels = append(e.labels, label, text)
 	return label
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/factotum/factotum/internal/unseen"
 )
 
 const hostile = "\x1b\a\r\b\x00\x7f\u009b\u202e\u2066\u061c\u2028"
@@ -50,10 +52,10 @@ func TestNothingThatSteersATerminalIsPrintedRaw(t *testing.T) {
 
 func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 	const text = "Grüße, 世界, שלום, 👩‍💻\n\tC:\\tmp"
-	if got := visible(text, "\n\t"); got != text {
+	if got := unseen.Visible(text, "\n\t"); got != text {
 		t.Errorf("got %q", got)
 	}
-	if got, want := visible("a\x1b[2J\u202eb\x9b", ""), `a\x1b[2J\u202eb`+"\ufffd"; got != want {
+	if got, want := unseen.Visible("a\x1b[2J\u202eb\x9b", ""), `a\x1b[2J\u202eb`+"\ufffd"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -2,11 +2,11 @@ package terminal
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/internal/amount"
 )
 
 // stepPrinter prints what the broker did, as opposed to what anyone said.
@@ -88,10 +88,4 @@ func showFailures(s *screen, failures []string) {
 }
 
 // some names the first few of a list.
-func some(names []string) string {
-	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func some(names []string) string { return amount.Some(names, 5) }

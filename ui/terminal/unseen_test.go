@@ -5,6 +5,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/factotum/factotum/internal/unseen"
 )
 
 // The console's tests read the same samples.
@@ -18,13 +20,13 @@ func TestHiddenCharactersAreSpelledOutAndWritingIsNot(t *testing.T) {
 		t.Fatalf("the samples cannot be read: %v", err)
 	}
 	for _, text := range samples.Ordinary {
-		if got := visible(text, ""); got != text {
+		if got := unseen.Visible(text, ""); got != text {
 			t.Errorf("%s became %s", text, got)
 		}
 	}
 	for text, codes := range samples.Odd {
 		for _, code := range codes {
-			if got := visible(text, ""); !strings.Contains(got, strings.ToLower(strings.TrimLeft(code, "0"))) {
+			if got := unseen.Visible(text, ""); !strings.Contains(got, strings.ToLower(strings.TrimLeft(code, "0"))) {
 				t.Errorf("%+q became %s, without %s", text, got, code)
 			}
 		}

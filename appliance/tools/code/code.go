@@ -142,15 +142,8 @@ func describe(c *tool.Call, summary string) (policy.Action, error) {
 	return policy.Action{Effect: api.Compute, Summary: summary}, nil
 }
 
-func oneLine(text string) string {
-	const most = 80
-	lines := strings.ReplaceAll(strings.TrimSpace(text[:min(len(text), 8*most)]), "\n", " ⏎ ")
-	line := strings.Join(strings.Fields(lines), " ")
-	if runes := []rune(line); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return line
-}
+// oneLine looks only at the start of a program, which may be very long.
+func oneLine(text string) string { return tool.Excerpt(strings.TrimSpace(text[:min(len(text), 640)])) }
 
 // readModule takes a path as a program would see it.
 func readModule(c *tool.Call, given string) ([]byte, error) {

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/factotum/factotum/appliance/connector"
@@ -24,22 +23,14 @@ import (
 
 // Tools returns a function that lists the tools of the services now connected.
 func Tools(accounts *connector.Accounts) func() []*tool.Tool {
-	var mu sync.Mutex
-	var madeFor *[]account.Account
-	var tools []*tool.Tool
-	return func() []*tool.Tool {
-		mu.Lock()
-		defer mu.Unlock()
-		if now := accounts.All(); now != madeFor {
-			madeFor, tools = now, nil
-			for i, a := range *now {
-				if s := accounts.Table(a.Service); s != nil && !slices.ContainsFunc((*now)[:i], func(b account.Account) bool { return b.Service == a.Service }) {
-					tools = append(tools, toolsOf(accounts, s)...)
-				}
+	return tool.Following(accounts.All, func(all []account.Account) (tools []*tool.Tool) {
+		for i, a := range all {
+			if s := accounts.Table(a.Service); s != nil && !slices.ContainsFunc(all[:i], func(b account.Account) bool { return b.Service == a.Service }) {
+				tools = append(tools, toolsOf(accounts, s)...)
 			}
 		}
 		return tools
-	}
+	})
 }
 
 func toolsOf(accounts *connector.Accounts, s *table.Service) (tools []*tool.Tool) {

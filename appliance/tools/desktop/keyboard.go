@@ -77,7 +77,7 @@ func (d *Desktops) typeTool() *tool.Tool {
 	return tool.New(tool.Spec[typing]{
 		Name: "desktop_type", Ordered: true, Description: "Type text on the desktop, into the window that has the keyboard, and get a new screenshot.",
 		Describe: func(c *tool.Call, in typing) (policy.Action, error) {
-			return describeTyping(c, in.where, "Type "+excerpt(in.Text), in.strokes)
+			return describeTyping(c, in.where, "Type "+tool.Excerpt(in.Text), in.strokes)
 		},
 		Perform: func(ctx context.Context, c *tool.Call, in typing) (tool.Result, error) {
 			return d.act(ctx, c, in.where, func(s *seat) error { return s.enter(ctx, c, in.strokes) })
@@ -89,7 +89,7 @@ func (d *Desktops) keysTool() *tool.Tool {
 	return tool.New(tool.Spec[pressing]{
 		Name: "desktop_keys", Ordered: true, Description: "Press keys or keyboard shortcuts on the desktop, and get a new screenshot.",
 		Describe: func(c *tool.Call, in pressing) (policy.Action, error) {
-			return describeTyping(c, in.where, "Press "+excerpt(strings.Join(in.Keys, ", ")), in.strokes)
+			return describeTyping(c, in.where, "Press "+tool.Excerpt(strings.Join(in.Keys, ", ")), in.strokes)
 		},
 		Perform: func(ctx context.Context, c *tool.Call, in pressing) (tool.Result, error) {
 			return d.act(ctx, c, in.where, func(s *seat) error { return s.enter(ctx, c, in.strokes) })
@@ -171,13 +171,4 @@ func (s *seat) enter(ctx context.Context, c *tool.Call, strokes func() ([]stroke
 		line += next.read
 	}
 	return nil
-}
-
-// excerpt is the start of a text, on one line.
-func excerpt(text string) string {
-	line := strings.Join(strings.Fields(strings.ReplaceAll(text, "\n", " ⏎ ")), " ")
-	if short := fmt.Sprintf("%.80s", line); short != line {
-		return short + "…"
-	}
-	return line
 }

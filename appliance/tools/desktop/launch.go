@@ -30,7 +30,7 @@ func (d *Desktops) launchTool() *tool.Tool {
 		Description: "Start a graphical program (a GUI application) on the desktop in the task's container, wait for its window, and get a screenshot. " +
 			"There are xterm, the text editor l3afpad, Python with tkinter, and what you install with run_shell. Save your work before your turn ends.",
 		Describe: func(c *tool.Call, in launching) (policy.Action, error) {
-			action, err := describe(c, where{}, "Launch "+excerpt(in.Command))
+			action, err := describe(c, where{}, "Launch "+tool.Excerpt(in.Command))
 			action.Script, action.Preview = command.InContainer(c.Draft, in.Command, nil, "."), in.Command
 			return action, err
 		},

@@ -22,18 +22,13 @@ func Tools() []*tool.Tool {
 	return []*tool.Tool{readTool(), writeTool(), editTool(), listTool(), searchTool(), moveTool(), deleteTool(), missionTool()}
 }
 
-// describe returns the action of a verb on a path.
-func describe(c *tool.Call, effect api.Effect, verb, name string) (policy.Action, error) {
+// Describe returns the action of a verb on a path. Tools of every family name a path by it.
+func Describe(c *tool.Call, effect api.Effect, verb, name string) (policy.Action, error) {
 	place, err := c.Draft.Locate(asPromptsSay(c, asSandboxesSee(c, name)))
 	if err := checkAgentFile(c, place); err != nil {
 		return policy.Action{Summary: verb + " " + name}, err
 	}
 	return policy.Action{Effect: effect, Place: place, Summary: verb + " " + spell(place)}, err
-}
-
-// Describe is how the tools of other families name a path: as the file tools do.
-func Describe(c *tool.Call, effect api.Effect, verb, name string) (policy.Action, error) {
-	return describe(c, effect, verb, name)
 }
 
 // asSandboxesSee takes /tmp for the task's scratch, except for what only the
@@ -78,30 +73,27 @@ func fits(name, content, text string) error {
 	return nil
 }
 
-// lineFeeds gives lines to a file that ends them with carriage returns alone.
-func lineFeeds(content string) string {
-	if strings.Contains(content, "\n") {
-		return content
-	}
-	return strings.ReplaceAll(content, "\r", "\n")
-}
-
-// load reads a whole text file.
-func load(c *tool.Call, name string, open func() (*os.File, error)) (string, text.Form, error) {
+// ReadAll reads a whole file, unless it is over Limits.FileReadMiB.
+func ReadAll(c *tool.Call, name string, open func() (*os.File, error)) ([]byte, error) {
 	f, err := open()
 	if err != nil {
-		return "", text.Form{}, err
+		return nil, err
 	}
 	defer f.Close()
 	info, err := f.Stat()
 	if err != nil {
-		return "", text.Form{}, err
+		return nil, err
 	}
 	limit := c.Config.Limits.FileReadMiB
 	if info.Size() > limit.Bytes() {
-		return "", text.Form{}, fmt.Errorf("%s is larger than %d MiB (Limits.FileReadMiB); work on it with code", name, limit)
+		return nil, fmt.Errorf("%s is larger than %d MiB (Limits.FileReadMiB); work on it with code", name, limit)
 	}
-	data, err := io.ReadAll(io.LimitReader(f, limit.Bytes()))
+	return io.ReadAll(io.LimitReader(f, limit.Bytes()))
+}
+
+// load reads a whole text file.
+func load(c *tool.Call, name string, open func() (*os.File, error)) (string, text.Form, error) {
+	data, err := ReadAll(c, name, open)
 	if err != nil {
 		return "", text.Form{}, err
 	}

@@ -64,7 +64,7 @@ func missionTool() *tool.Tool {
 			if !home.IsMissionName(in.Name) {
 				return policy.Action{}, errors.New("a mission's name is up to 48 letters, digits, hyphens and underscores")
 			}
-			return describe(c, api.Write, "Start", home.MissionIndex(in.Name))
+			return Describe(c, api.Write, "Start", home.MissionIndex(in.Name))
 		},
 		Perform: func(_ context.Context, c *tool.Call, _ mission) (tool.Result, error) {
 			index := judged(c)

@@ -52,7 +52,7 @@ func listTool() *tool.Tool {
 			if _, err := path.Match(in.Pattern, ""); err != nil {
 				return policy.Action{}, fmt.Errorf("pattern %q: %w", in.Pattern, err)
 			}
-			return describe(c, api.Read, "List", in.Path)
+			return Describe(c, api.Read, "List", in.Path)
 		},
 		Perform: list,
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/factotum/factotum/appliance/policy"
 	"github.com/factotum/factotum/appliance/tool"
 	"github.com/factotum/factotum/appliance/workspace"
+	"github.com/factotum/factotum/appliance/workspace/text"
 )
 
 type reading struct {
@@ -24,7 +25,7 @@ func readTool() *tool.Tool {
 		Name: "read_file", Reach: tool.Core,
 		Description: "Read a text file or document, or look at an image. A relative path is in the workspace. A long file comes in parts; use code to work on all of it.",
 		Describe: func(c *tool.Call, in reading) (policy.Action, error) {
-			return describe(c, api.Read, "Read", in.Path)
+			return Describe(c, api.Read, "Read", in.Path)
 		},
 		Perform: read,
 	})
@@ -48,7 +49,7 @@ func read(ctx context.Context, c *tool.Call, in reading) (tool.Result, error) {
 		return tool.Result{}, err
 	}
 	if !c.FromCode || in.Offset > 0 || in.Limit > 0 {
-		content = lineFeeds(content)
+		content = text.WithLineFeeds(content)
 	}
 	first, total := max(in.Offset, 1), countLines(content)
 	if first > max(total, 1) {

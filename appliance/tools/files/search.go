@@ -12,6 +12,7 @@ import (
 	"github.com/factotum/factotum/appliance/policy"
 	"github.com/factotum/factotum/appliance/tool"
 	"github.com/factotum/factotum/appliance/workspace"
+	"github.com/factotum/factotum/appliance/workspace/text"
 )
 
 const (
@@ -46,7 +47,7 @@ func searchTool() *tool.Tool {
 		Name: "search_files", Reach: tool.Core,
 		Description: "Find text in file names and in text files, in any letter case. Code gets [{path, line, text}].",
 		Describe: func(c *tool.Call, in searching) (policy.Action, error) {
-			return describe(c, api.Read, fmt.Sprintf("Search for %q in", in.Query), in.Path)
+			return Describe(c, api.Read, fmt.Sprintf("Search for %q in", in.Query), in.Path)
 		},
 		Perform: search,
 	})
@@ -123,7 +124,7 @@ func (s *searcher) visit(n workspace.Node, e fs.DirEntry) bool {
 	}
 	// Most files hold no match, and this finds that out far sooner than the pattern.
 	if err == nil && strings.Contains(strings.ToLower(content), s.literal) {
-		s.scan(n.Name(), string(s.call.Scrub([]byte(lineFeeds(content))))) // an excerpt could cut a key in two
+		s.scan(n.Name(), string(s.call.Scrub([]byte(text.WithLineFeeds(content))))) // an excerpt could cut a key in two
 	}
 	return !s.full()
 }

@@ -35,7 +35,7 @@ func writeTool() *tool.Tool {
 			if strings.HasSuffix(in.Path, "/") {
 				return policy.Action{}, fmt.Errorf("%s names a folder; add a file name", in.Path)
 			}
-			return describe(c, api.Write, "Write", in.Path)
+			return Describe(c, api.Write, "Write", in.Path)
 		},
 		Perform: func(_ context.Context, c *tool.Call, in writing) (tool.Result, error) {
 			file := judged(c)
@@ -71,7 +71,7 @@ func editTool() *tool.Tool {
 		Name: "edit_file", Reach: tool.Core, Ordered: true,
 		Description: "Replace one piece of a text file. The old text must occur exactly once, unless all is set.",
 		Describe: func(c *tool.Call, in editing) (policy.Action, error) {
-			action, err := describe(c, api.Write, "Edit", in.Path)
+			action, err := Describe(c, api.Write, "Edit", in.Path)
 			action.Reveals = true
 			return action, err
 		},

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/policy"
 	"github.com/factotum/factotum/appliance/tool"
+	"github.com/factotum/factotum/appliance/tools/files"
 	"github.com/factotum/factotum/appliance/workspace/text"
 	"github.com/factotum/factotum/sandbox"
 )
@@ -121,16 +121,7 @@ func quote(c *tool.Call, places []place) (lines []string) {
 }
 
 func read(c *tool.Call, name string) (string, error) {
-	f, err := c.Draft.OpenFile(name, os.O_RDONLY, 0)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	limit := c.Config.Limits.FileReadMiB
-	data, err := io.ReadAll(io.LimitReader(f, limit.Bytes()+1))
-	if int64(len(data)) > limit.Bytes() {
-		return "", fmt.Errorf("%s is larger than %d MiB (Limits.FileReadMiB)", name, limit)
-	}
+	data, err := files.ReadAll(c, name, func() (*os.File, error) { return c.Draft.OpenFile(name, os.O_RDONLY, 0) })
 	source, _, _ := text.Decode(data)
 	return source, err
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -22,20 +21,12 @@ import (
 
 // Tools returns a function that lists the tools of the servers now active.
 func Tools(servers *mcp.Servers) func() []*tool.Tool {
-	var mu sync.Mutex
-	var madeFor *[]api.MCPServer
-	var tools []*tool.Tool
-	return func() []*tool.Tool {
-		mu.Lock()
-		defer mu.Unlock()
-		if now := servers.Active(); now != madeFor {
-			madeFor, tools = now, nil
-			for _, s := range *now {
-				tools = append(tools, server{servers, s}.tools()...)
-			}
+	return tool.Following(servers.Active, func(active []api.MCPServer) (tools []*tool.Tool) {
+		for _, s := range active {
+			tools = append(tools, server{servers, s}.tools()...)
 		}
 		return tools
-	}
+	})
 }
 
 type server struct {

@@ -45,3 +45,12 @@ func (f Form) Encode(text string) string {
 	}
 	return text
 }
+
+// WithLineFeeds gives lines to a text that ends them with carriage returns alone.
+// It leaves CRLF as it is, so that an edit does not rewrite every line.
+func WithLineFeeds(text string) string {
+	if strings.Contains(text, "\n") {
+		return text
+	}
+	return strings.ReplaceAll(text, "\r", "\n")
+}

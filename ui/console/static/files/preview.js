@@ -22,7 +22,7 @@ export function previewKind(name) {
 }
 
 /** An address for an img element, in which an SVG runs no script and loads nothing. @param {string} name @param {Blob} blob @returns {Promise<string>} */
-export function imageURL(name, blob) {
+function imageURL(name, blob) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.addEventListener("load", () => resolve(String(reader.result)));
