@@ -6,6 +6,8 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"golang.org/x/net/publicsuffix"
 )
 
 // Network is the kind of place that an address leads to.
@@ -107,4 +109,16 @@ func Link(u *url.URL) string {
 
 func canonical(host string) string {
 	return strings.TrimSuffix(strings.ToLower(host), ".")
+}
+
+// Site returns the registered domain that a URL belongs to, such as
+// example.co.uk. An address or a bare name is a site only with its port.
+func Site(u *url.URL) string {
+	name := canonical(u.Hostname())
+	if _, err := netip.ParseAddr(name); err != nil {
+		if domain, err := publicsuffix.EffectiveTLDPlusOne(name); err == nil {
+			return domain
+		}
+	}
+	return Host(u)
 }

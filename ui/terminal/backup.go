@@ -3,7 +3,6 @@ package terminal
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -24,56 +23,6 @@ import (
 type Backups struct {
 	Lock    func(passphrase string) (api.BackupLock, error)
 	Restore func(ctx context.Context, from io.Reader, passphrase func() (string, error), replace bool) (api.Restored, error)
-}
-
-// passphrase is a command's way to one.
-type passphrase struct {
-	*app
-	fromStdin bool
-	// stdin may go on with an archive.
-	stdin *bufio.Reader
-}
-
-func (a *app) takesPassphrase(cmd *cobra.Command, p *passphrase) *cobra.Command {
-	p.app, p.stdin = a, bufio.NewReader(os.Stdin)
-	cmd.Flags().BoolVar(&p.fromStdin, "passphrase-stdin", false, "read the passphrase from the first line of stdin")
-	return cmd
-}
-
-func (p *passphrase) read(prompt string) (text string, err error) {
-	switch {
-	case p.fromStdin:
-		line, errLine := p.stdin.ReadSlice('\n')
-		if errLine != nil && !errors.Is(errLine, io.EOF) {
-			return "", api.BadInput("the first line of stdin is no passphrase: %v", errLine)
-		}
-		text = strings.TrimSpace(strings.TrimPrefix(string(line), "\ufeff"))
-	case p.canAsk():
-		text, err = p.readSecret(prompt)
-	default:
-		return "", api.BadInput("there is no terminal to ask for the passphrase at").WithHint("Give it on the first line of stdin, with --passphrase-stdin")
-	}
-	if err == nil && text == "" {
-		err = api.BadInput("the passphrase is empty")
-	}
-	return text, err
-}
-
-func (p *passphrase) newLock() (api.BackupLock, error) {
-	text, err := p.read("Passphrase (nothing opens the backup without it): ")
-	again := text
-	if err == nil && !p.fromStdin {
-		again, err = p.read("The same again: ")
-	}
-	switch {
-	case err != nil:
-		return api.BackupLock{}, err
-	case again != text:
-		return api.BackupLock{}, api.Conflict("the two passphrases differ, so nothing was done")
-	case len(text) < 12:
-		p.log.line(yellow, "That passphrase is short, and the backup holds all your keys. Four or more random words are safer.")
-	}
-	return p.Backups.Lock(text)
 }
 
 func (a *app) backupCommand() *cobra.Command {
@@ -185,64 +134,4 @@ func (a *app) showBackup(lead string, b api.Backup) {
 	for _, gap := range b.Gaps {
 		a.out.line(yellow, "  %s", gap)
 	}
-}
-
-func (a *app) restoreCommand() *cobra.Command {
-	var p passphrase
-	var replace bool
-	cmd := a.takesPassphrase(&cobra.Command{
-		Use:   "restore FILE",
-		Short: "Make the home what a backup holds",
-		Long: `Make the home what a backup holds. Nothing changes until all of it is unpacked
-and checked. Tasks that were under way are stopped, and host mode is off.
-
-With - as FILE, it comes from stdin, after the passphrase's line.`,
-		Example: "  factotum restore /mnt/usb/factotum.backup\n  cat passphrase.txt factotum.backup | factotum restore - --passphrase-stdin --replace",
-		Args:    takes(1, 1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return a.restore(cmd.Context(), args[0], &p, replace) },
-	}, &p)
-	cmd.Flags().BoolVar(&replace, "replace", false, "restore over a home that is not empty, and keep that aside")
-	return cmd
-}
-
-func (a *app) restore(ctx context.Context, file string, p *passphrase, replace bool) error {
-	var from io.Reader = p.stdin
-	ask := func() (string, error) { return p.read("Passphrase: ") }
-	if file == "-" {
-		if !p.fromStdin {
-			return api.BadInput("a backup on stdin must come after a line with its passphrase").WithHint("Add --passphrase-stdin")
-		}
-		text, err := ask()
-		if err != nil {
-			return err
-		}
-		ask = func() (string, error) { return text, nil }
-	} else {
-		f, err := os.Open(file)
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		from = f
-	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends a read that hangs
-	done, err := a.Backups.Restore(ctx, from, func() (string, error) {
-		defer func() { spinner.start(a.log, "Restoring", time.Now()) }()
-		return ask()
-	}, replace)
-	if err != nil {
-		return err
-	}
-	return a.report(done, func() {
-		a.out.line(green, "Restored %s of %s to %s", amount.Of(done.Files, "file"), clock(done.Taken), done.Home)
-		if done.Replaced != "" {
-			a.out.line(plain, "The home as it was is in %s. Delete that once you are sure.", done.Replaced)
-		}
-		for _, note := range done.Notes {
-			a.out.line(yellow, "%s", note)
-		}
-		a.out.line(faint, "Grants and accounts are as they were then, even those that you have revoked since. See `factotum grants list`.")
-	})
 }
