@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"net/http"
+	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -21,7 +22,11 @@ type Server struct {
 	Ready func()
 
 	serving, served atomic.Int64
+	resting         *time.Timer
 }
+
+// restAfter is how long after its start, or its last request, the broker gives back memory.
+const restAfter = 10 * time.Second
 
 // Run serves until ctx ends or the broker has been idle. Work under way gets a
 // moment to finish; what does not is resumed by the next broker.
@@ -32,6 +37,8 @@ func (s *Server) Run(ctx context.Context) error {
 	}
 	server := &http.Server{Handler: http.HandlerFunc(s.handle), ReadHeaderTimeout: time.Minute}
 	defer server.Close()
+	s.resting = time.AfterFunc(restAfter, rest)
+	defer s.resting.Stop()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	s.Ready()
@@ -63,8 +70,14 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 	defer func() {
 		s.served.Add(1)
 		s.serving.Add(-1)
+		s.resting.Reset(restAfter)
 	}()
 	s.Handler.ServeHTTP(w, r)
+}
+
+func rest() {
+	debug.FreeOSMemory()
+	unmapCode()
 }
 
 func (s *Server) drain(server *http.Server) {
