@@ -42,7 +42,7 @@ func (as *Accounts) signIn(s *table.Service, a account.Account, c api.Connection
 	as.mu.Lock()
 	defer as.mu.Unlock()
 	if as.login != nil {
-		as.login.Cancel() // it may hold the port
+		as.login.Cancel()
 	}
 	if l.Login, err = oauth.Start(order); err != nil {
 		return api.Connection{}, api.Conflict("%v", err)

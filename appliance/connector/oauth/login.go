@@ -51,11 +51,20 @@ type Login struct {
 	err             error
 }
 
-// Listen takes a port for a browser to come back to. If none is named it takes
-// any, unless only one is forwarded to this machine.
+// holders has the logins under way, by their ports.
+var holders sync.Map
+
+// Listen takes a port for a browser to come back to, from an unfinished login if need be.
+// If none is named it takes any, unless only one is forwarded to this machine.
 func Listen(port string) (net.Listener, error) {
-	return net.Listen("tcp", "127.0.0.1:"+cmp.Or(port, os.Getenv("FACTOTUM_CALLBACK_PORT"), "0"))
+	port = cmp.Or(port, os.Getenv("FACTOTUM_CALLBACK_PORT"), "0")
+	if holder, held := holders.Load(port); held {
+		holder.(*Login).Cancel()
+	}
+	return net.Listen("tcp", "127.0.0.1:"+port)
 }
+
+func portOf(l net.Listener) string { return strconv.Itoa(l.Addr().(*net.TCPAddr).Port) }
 
 // Start listens for the browser's return.
 func Start(o Order) (*Login, error) {
@@ -67,13 +76,14 @@ func Start(o Order) (*Login, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the browser must come back to %s, which is taken: %w", back.Host, err)
 	}
-	back.Host = back.Hostname() + ":" + strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+	back.Host = back.Hostname() + ":" + portOf(listener)
 	o.Client.RedirectURL = back.String()
 	l := &Login{order: o, state: rand.Text(), verifier: oauth2.GenerateVerifier(), listener: listener, done: make(chan struct{})}
 	l.URL = o.Client.AuthCodeURL(l.state, append(o.Params, oauth2.S256ChallengeOption(l.verifier))...)
 	server := &http.Server{Handler: http.HandlerFunc(l.serve), ReadHeaderTimeout: 10 * time.Second}
 	server.SetKeepAlivesEnabled(false)
 	go server.Serve(listener) //nolint:errcheck // it ends when the listener is closed
+	holders.Store(portOf(listener), l)
 	time.AfterFunc(Patience, l.Cancel)
 	return l, nil
 }
@@ -121,6 +131,7 @@ func (l *Login) Cancel() {
 
 func (l *Login) end(outcome func() error) error {
 	l.once.Do(func() {
+		holders.Delete(portOf(l.listener))
 		l.listener.Close()
 		l.err = outcome()
 		close(l.done)
