@@ -220,6 +220,7 @@ func TestDoctorRunsACommandOnlyIfTheImageIsReady(t *testing.T) {
 	h := newHome(t, nil)
 	h.execShell("true").exits(0)
 	h.do("doctor").exits(0).says("shell: using a private", "a command ran in")
+	lacks(t, h.do("tasks", "list", "-n", "1").says("true").stdout, "doctor")
 	h.set("Container", args{"Image": "images.invalid/none"})
 	h.do("doctor").exits(0).says("the image is not ready")
 }

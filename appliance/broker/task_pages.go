@@ -9,8 +9,12 @@ import (
 
 const tasksInPage = 50
 
-// TaskPage lists the tasks older than one, or the latest, that have a status
-// or any. It leaves out the doctor's, unless they went wrong.
+// isCheckUp reports whether a task is one of the doctor's that went well, which lists leave out.
+func isCheckUp(t api.Task) bool {
+	return t.Title == api.DoctorTask && t.ExitCode != nil && t.Status == api.Done && t.Applied == nil
+}
+
+// TaskPage lists the tasks older than one, or the latest, that have a status or any.
 func (b *Broker) TaskPage(status api.Status, before string) (api.TaskPage, error) {
 	page := api.TaskPage{Tasks: []api.Task{}}
 	mayMatch := func(data []byte) bool { return bytes.Contains(data, []byte(`"status":"`+status)) }
@@ -19,7 +23,7 @@ func (b *Broker) TaskPage(status api.Status, before string) (api.TaskPage, error
 		case err != nil:
 			return page, err
 		case status != "" && t.Status != status:
-		case t.Title == api.DoctorTask && t.ExitCode != nil && t.Status == api.Done && t.Applied == nil:
+		case isCheckUp(t):
 		case len(page.Tasks) == tasksInPage:
 			page.Next = page.Tasks[tasksInPage-1].ID
 			return page, nil

@@ -16,7 +16,16 @@ func (b *Broker) Conversations(limit int) ([]api.Conversation, error) {
 
 // Tasks lists the latest tasks, or all for a limit of 0.
 func (b *Broker) Tasks(limit int) ([]api.Task, error) {
-	return conversation.Tasks.Last(b.journal, limit)
+	tasks := []api.Task{}
+	for entry, err := range conversation.Tasks.Back(b.journal, "", "", nil) {
+		if err != nil || limit > 0 && len(tasks) == limit {
+			return tasks, err
+		}
+		if !isCheckUp(entry.Value) {
+			tasks = append(tasks, entry.Value)
+		}
+	}
+	return tasks, nil
 }
 
 // Task returns a task and its steps.
