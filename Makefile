@@ -13,7 +13,7 @@ ifneq ($(shell id -u),0)
 AS_ROOT := sudo env "PATH=$$PATH:/usr/sbin" CGO_ENABLED=0
 endif
 
-.PHONY: openapi build run demo package image test lint cross test-injections test-guards test-llama test-appliance bench
+.PHONY: openapi build run demo package image test lint cross test-injections test-guards test-crashes test-load test-race fuzz test-llama test-appliance bench
 
 build:
 	go build -o bin/factotum ./appliance/cmd/factotum
@@ -84,6 +84,27 @@ test-injections:
 test-guards:
 	.ci/packages $(CONTAINERS)
 	$(AS_ROOT) go run ./e2e/guards
+
+test-crashes:
+	.ci/packages $(CONTAINERS)
+	$(AS_ROOT) env FACTOTUM_FULL=1 go test -count=1 -v -timeout 2h -run 'KillsAtRandom|AFullDisk' ./e2e
+
+test-load:
+	.ci/packages $(CONTAINERS)
+	$(AS_ROOT) env FACTOTUM_FULL=1 go test -count=1 -v -timeout 2h -parallel 1 -run TestLoad ./e2e
+
+# After `make test`, which installs what these tests need.
+test-race:
+	CGO_ENABLED=1 go build -race -o bin/factotum-race ./appliance/cmd/factotum
+	rm -f bin/race.*
+	$(AS_ROOT) env FACTOTUM_BINARY=$(CURDIR)/bin/factotum-race GORACE=log_path=$(CURDIR)/bin/race go test -count=1 -timeout 3h -run '$(RACE)' ./e2e
+	! cat bin/race.* 2>/dev/null
+
+fuzz: FUZZTIME = 30s
+fuzz:
+	git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ target; do \
+		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" || exit; \
+	done
 
 bench: build
 	.ci/packages $(CONTAINERS) age zstd bubblewrap curl poppler-utils python3 python3-fastapi python3-uvicorn python3-openpyxl sqlite3
