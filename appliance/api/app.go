@@ -17,12 +17,6 @@ const AppFolder = "living_ui"
 // CheckApp is the tool that tries an app as a draft has it.
 const CheckApp = "app_check"
 
-// ByApp is the caller of what an app does by itself.
-const ByApp Caller = "app"
-
-// Operate is the effect of changing an app's own data.
-const Operate Effect = "operate"
-
 // App is one of the owner's apps. All its texts but Name and Folder are untrusted.
 type App struct {
 	Name        string `json:"name"`

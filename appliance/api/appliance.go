@@ -70,14 +70,15 @@ type Caller string
 
 // The callers.
 const (
-	ByOwner   Caller = "owner"
-	ByAgent   Caller = "agent"
-	BySandbox Caller = "sandbox"
-	ByProxy   Caller = "proxy" // a program in a container, by a request to the web
-	ByBroker  Caller = "broker"
-	// BySchedule speaks for a recurring task, a reminder or a planner.
-	BySchedule Caller = "schedule"
+	ByOwner    Caller = "owner"
+	ByAgent    Caller = "agent"
+	BySandbox  Caller = "sandbox"
+	ByProxy    Caller = "proxy" // a program in a container, by a request to the web
+	ByBroker   Caller = "broker"
+	BySchedule Caller = "schedule" // a recurring task, a reminder or a planner
 	BySubagent Caller = "subagent"
+	ByApp      Caller = "app"   // an app, in what it does by itself
+	ByGuest    Caller = "guest" // another agent, which uses Factotum's tools in a task of its own
 )
 
 // AuditEntry is one line of the audit log: a verdict, an outcome, or

@@ -24,6 +24,12 @@ const (
 	Pay     Effect = "pay"     // spends money
 	Apply   Effect = "apply"   // makes a draft lasting
 	Amend   Effect = "amend"   // changes what the agent remembers, or does by itself
+	Locate  Effect = "locate"  // searches the index of this machine's files
+	Search  Effect = "search"  // sends a query to the configured search engine
+	Type    Effect = "type"    // types into a web page
+	Operate Effect = "operate" // changes an app's own data
+	Host    Effect = "host"    // runs a command outside any sandbox
+	Control Effect = "control" // sees or operates the host's own desktop
 
 	Fetch    Effect = "fetch"    // reads from a connected service
 	Organise Effect = "organise" // changes a connected account in a way that can be taken back and that no one else sees

@@ -6,9 +6,6 @@ import (
 	"time"
 )
 
-// Type is the effect of typing into a web page.
-const Type Effect = "type"
-
 // SiteLogin is a site that the owner logged in to in a task's browser, and chose to stay logged in to.
 type SiteLogin struct {
 	Site string    `json:"site"`

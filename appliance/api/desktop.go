@@ -5,9 +5,6 @@ import (
 	"time"
 )
 
-// Control is the effect of seeing or operating the host's own desktop.
-const Control Effect = "control"
-
 // DesktopPhrase is what the owner types to let tasks ask for the host's desktop.
 const DesktopPhrase = "control this desktop"
 

@@ -8,9 +8,6 @@ import (
 	"net/url"
 )
 
-// ByGuest is another agent, which uses Factotum's tools in a task of its own.
-const ByGuest Caller = "guest"
-
 // GuestCall is its use of a tool.
 type GuestCall struct {
 	Tool string          `json:"tool"`

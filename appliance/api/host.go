@@ -5,9 +5,6 @@ import (
 	"time"
 )
 
-// Host is the effect of a command that runs outside any sandbox.
-const Host Effect = "host"
-
 // HostPhrase is what the owner types to turn host mode on.
 const HostPhrase = "run commands on this machine"
 

@@ -5,9 +5,6 @@ import (
 	"time"
 )
 
-// Locate is the effect of searching the index of this machine's files.
-const Locate Effect = "locate"
-
 // MostLocated is the most files that one search returns.
 const MostLocated = 1000
 

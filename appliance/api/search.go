@@ -2,9 +2,6 @@ package api
 
 import "context"
 
-// Search is the effect of sending a query to the configured search engine.
-const Search Effect = "search"
-
 // SearchEngine is the one that web_search uses.
 type SearchEngine struct {
 	Name    string `json:"name"`

@@ -23,7 +23,7 @@ type appHost struct{ *Broker }
 
 func (h appHost) Audit(e api.AuditEntry) error {
 	e.Caller = api.ByApp
-	return errors.Join(h.record(e), h.journal.Sync())
+	return h.recordOnDisk(e)
 }
 
 func (h appHost) Schedule(change api.JobChange) (string, error) {

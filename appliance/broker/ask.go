@@ -111,7 +111,7 @@ func (t *task) ask(ctx context.Context, r api.Request) (api.Answer, error) {
 	if asked == nil {
 		return api.Answer{}, cmp.Or(err, errWithdrawn)
 	}
-	newRequest.ring()
+	t.newRequest.ring()
 	t.paused()
 	return t.await(ctx, asked)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/factotum/factotum/appliance/connector"
 	"github.com/factotum/factotum/appliance/hook"
 	"github.com/factotum/factotum/appliance/journal"
+	"github.com/factotum/factotum/appliance/ledger"
 	"github.com/factotum/factotum/appliance/memory"
 	"github.com/factotum/factotum/appliance/provider"
 	"github.com/factotum/factotum/appliance/search"
@@ -64,7 +65,7 @@ type Broker struct {
 	workspace   *workspace.Workspace
 	files       *agentFiles
 	memories    *memories
-	spending    *spending
+	spending    *ledger.Ledger
 	jobs        *jobs
 	tools       []*tool.Tool
 	extensions  []func() []*tool.Tool
@@ -79,7 +80,8 @@ type Broker struct {
 	end     context.CancelFunc
 	drivers sync.WaitGroup
 
-	trusting sync.Mutex
+	newRequest bell
+	trusting   sync.Mutex
 
 	mu      sync.Mutex
 	threads map[string]*thread
@@ -91,6 +93,7 @@ func Open(o Options) (*Broker, error) {
 	b := &Broker{
 		config: o.Config, vault: o.Vault, provider: o.Provider, search: o.Search, runAgent: o.RunAgent, ownerActive: o.Active,
 		hookSandbox: o.HookSandbox, extensions: o.Extensions, accounts: o.Accounts, threads: map[string]*thread{},
+		newRequest: bell{rung: make(chan struct{})},
 	}
 	b.life, b.end = context.WithCancel(context.Background())
 	sweep(o.Home)
@@ -101,9 +104,9 @@ func Open(o Options) (*Broker, error) {
 	if err := errors.Join(b.openFiles(o), b.open(o.Home)); err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
-	if err := errors.Join(b.openSpending(), b.openMemory(o), b.openJobs(o)); err != nil {
-		return nil, errors.Join(err, b.Close())
-	}
+	b.openSpending()
+	b.openMemory(o)
+	b.openJobs(o)
 	b.openApps(o)
 	b.tools = append(o.Tools(b), b.reviewTool())
 	return b, nil

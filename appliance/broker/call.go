@@ -132,7 +132,7 @@ func (c *call) begin(ctx context.Context) error {
 	const shownArgs = 16 << 10
 	started := api.Started{Call: c.Call, Effect: c.env.Action.Effect, Summary: c.task.brief(c.env.Action.Summary), Arguments: c.arguments}
 	started.Call.Args = clip(c.Args, shownArgs)
-	if err := c.recorder()(conversation.Add(api.Step{Started: &started})); err != nil {
+	if err := c.addStep(api.Step{Started: &started}); err != nil {
 		return fmt.Errorf("not performed, because it could not be recorded: %w", err)
 	}
 	c.begun = true
@@ -146,13 +146,13 @@ func (c *call) isRoutine() bool {
 		c.task.is(func(s *conversation.State) bool { return s.Task.Call(c.ID) == nil })
 }
 
-// recorder waits for the disk wherever a crash could otherwise repeat the call
+// addStep waits for the disk wherever a crash could otherwise repeat the call
 // or hide what it did.
-func (c *call) recorder() func(conversation.Change) error {
+func (c *call) addStep(step api.Step) error {
 	if c.caller != api.ByAgent && (contained(c.env.Action) || c.env.Action.Effect == api.Fetch) {
-		return c.task.conversation.Record
+		return c.task.conversation.Record(conversation.Add(step))
 	}
-	return c.task.conversation.Commit
+	return c.task.conversation.Commit(conversation.Add(step))
 }
 
 // contained reports whether an action stays within the task's draft and sandbox.

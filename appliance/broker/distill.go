@@ -18,7 +18,7 @@ type memories struct {
 	distiller *distill.Distiller
 }
 
-func (b *Broker) openMemory(o Options) error {
+func (b *Broker) openMemory(o Options) {
 	book := &fact.Book{Files: b.files.Folder, Journal: b.journal, Scrub: b.vault.ScrubPasted}
 	b.memories = &memories{index: o.Memory, book: book, distiller: &distill.Distiller{
 		Book: book, Scribe: b.files.scribe, Index: o.Memory,
@@ -28,7 +28,6 @@ func (b *Broker) openMemory(o Options) error {
 	}}
 	o.Memory.UseChanges(book.Changes)
 	o.Memory.UseEmbedder(memory.Embedder{Model: b.embeddingModel, Embed: b.embed, Scrub: b.vault.ScrubPasted})
-	return nil
 }
 
 // Distill turns the pending events into facts. With none, it calls no model.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 
@@ -94,11 +93,11 @@ func (b *Broker) unasked(ctx context.Context, purpose string, to api.Provider, r
 	} else {
 		defer hold.Release()
 	}
-	err = b.record(api.AuditEntry{
+	err = b.recordOnDisk(api.AuditEntry{
 		Caller: api.ByBroker, Tool: "model", Verdict: d.Verdict, Summary: action.Summary, Reasons: d.Reasons, Payload: audit.Digest(string(request)),
 		Effect: action.Effect, Destination: b.destination(action),
 	})
-	if err := errors.Join(err, b.journal.Sync()); err != nil {
+	if err != nil {
 		return err
 	}
 	if d.Verdict != api.Allow {

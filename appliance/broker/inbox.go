@@ -17,9 +17,6 @@ type bell struct {
 	rung chan struct{}
 }
 
-// newRequest rings for each request that is made in this process.
-var newRequest = bell{rung: make(chan struct{})}
-
 func (b *bell) next() <-chan struct{} {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -37,7 +34,7 @@ func (b *bell) ring() {
 func (b *Broker) Inbox(ctx context.Context, seen string) (api.Inbox, error) {
 	for {
 		watch, changed := context.WithCancel(ctx)
-		asked, posted := newRequest.next(), b.Schedule().NoticesChanged()
+		asked, posted := b.newRequest.next(), b.Schedule().NoticesChanged()
 		inbox, err := b.inbox(watch, changed)
 		if err == nil && inbox.Version == seen {
 			select {

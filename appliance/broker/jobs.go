@@ -21,7 +21,7 @@ type jobs struct {
 	files []string
 }
 
-func (b *Broker) openJobs(o Options) error {
+func (b *Broker) openJobs(o Options) {
 	b.jobs = &jobs{
 		Keeper: schedule.New(schedule.Options{
 			Host: jobHost{b}, Journal: b.journal, Grants: b.grants, Files: b.files.Folder, Now: time.Now, Life: b.life,
@@ -29,7 +29,6 @@ func (b *Broker) openJobs(o Options) error {
 		}),
 		files: []string{b.files.Path(api.ProactiveFile), b.files.Path(api.UserFile), o.Home.ConfigFile()},
 	}
-	return nil
 }
 
 // Schedule returns the keeper of the jobs.

@@ -1,7 +1,6 @@
 package broker
 
 import (
-	"errors"
 	"time"
 
 	"github.com/factotum/factotum/appliance/api"
@@ -22,11 +21,10 @@ func (b *Broker) ForMessenger(summary string, do func() error) error {
 // Telling judges and records a message to the owner's chat, and returns nil if it may go.
 func (b *Broker) Telling(platform, content string) error {
 	d := policy.Decide(policy.Action{Effect: api.Tell}, policy.Facts{}, b.settings().Rules)
-	err := b.record(api.AuditEntry{
+	return b.recordOnDisk(api.AuditEntry{
 		Caller: api.ByBroker, Tool: "messenger", Verdict: d.Verdict, Summary: "Message you on " + platform, Reasons: d.Reasons,
 		Effect: api.Tell, Destination: "your chat on " + platform, Payload: audit.Digest(content),
 	})
-	return errors.Join(err, b.journal.Sync())
 }
 
 // Followers counts the consoles, terminals and chats that have a conversation open.

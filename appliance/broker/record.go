@@ -2,6 +2,7 @@ package broker
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/factotum/factotum/appliance/api"
@@ -12,6 +13,11 @@ import (
 func (b *Broker) record(e api.AuditEntry) error {
 	e.Tool, e.Summary, e.Reasons = b.brief(e.Tool), b.brief(e.Summary), b.briefs(e.Reasons)
 	return b.audit.Record(e)
+}
+
+// recordOnDisk is record for what must be in the log before it happens.
+func (b *Broker) recordOnDisk(e api.AuditEntry) error {
+	return errors.Join(b.record(e), b.journal.Sync())
 }
 
 // brief makes a text fit for a log or a list: without keys, and not too long.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/audit"
-	"github.com/factotum/factotum/appliance/conversation"
 	"github.com/factotum/factotum/appliance/policy"
 	"github.com/factotum/factotum/appliance/tool"
 )
@@ -81,7 +80,7 @@ func (c *call) finish(ctx context.Context, result tool.Result, err error, panick
 	// call finds before it does anything.
 	_ = c.auditOutcome(r, result.Text)
 	if !c.routine {
-		_ = c.recorder()(conversation.Add(api.Step{Result: r}))
+		_ = c.addStep(api.Step{Result: r})
 	}
 	return result, err
 }

@@ -12,14 +12,11 @@ import (
 	"github.com/factotum/factotum/internal/amount"
 )
 
-type spending = ledger.Ledger
-
-func (b *Broker) openSpending() error {
+func (b *Broker) openSpending() {
 	b.spending = ledger.New(b.journal, func() time.Time { return time.Now().In(b.Zone()) }, func() api.Allowance {
 		models := b.settings().Models
 		return api.Allowance{Cost: api.Dollars(models.DailyDollars), Unpriced: models.DailyTokens}
 	})
-	return nil
 }
 
 // Spending reports on the last days, today included.

@@ -1,4 +1,4 @@
-// Package memory has the tool that searches what the agent remembers.
+// Package memory has the tools that search what the agent remembers, and have it forget.
 package memory
 
 import (

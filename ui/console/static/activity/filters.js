@@ -5,7 +5,26 @@ import { fill, h } from "../dom.js";
 import { choice, field } from "../kit.js";
 import { callers, verdicts } from "./row.js";
 
-const effects = { "": "Any", think: "Asks a model", browse: "Reads the web", fetch: "Reads an account", organise: "Organises an account", send: "Sends", pay: "Pays", read: "Reads files", write: "Writes a draft", compute: "Runs code", host: "Runs on this machine", operate: "Changes an app’s data", type: "Types into a page", control: "Controls this machine’s desktop", apply: "Applies a draft", amend: "Changes memory or schedule", tell: "Tells you" };
+const effects = {
+  think: "Asks a model",
+  search: "Searches the web",
+  browse: "Reads the web",
+  fetch: "Reads an account",
+  organise: "Organises an account",
+  send: "Sends",
+  pay: "Pays",
+  read: "Reads files",
+  locate: "Searches this machine’s files",
+  write: "Writes a draft",
+  compute: "Runs code",
+  host: "Runs on this machine",
+  operate: "Changes an app’s data",
+  type: "Types into a page",
+  control: "Controls this machine’s desktop",
+  apply: "Applies a draft",
+  amend: "Changes memory or schedule",
+  tell: "Tells you",
+};
 
 /** @param {URLSearchParams} start @param {(filter: URLSearchParams) => void} changed */
 export function filters(start, changed) {
@@ -15,7 +34,7 @@ export function filters(start, changed) {
     tool: h("input", { list: "logged-tools", autocapitalize: "none" }),
     caller: choice({ "": "Anyone", ...callers }),
     task: h("input", { autocapitalize: "none" }),
-    effect: choice(effects),
+    effect: choice({ "": "Any", ...effects }),
     destination: h("input", { autocapitalize: "none" }),
     since: h("input", { type: "date", max: "9999-12-31" }),
     until: h("input", { type: "date", max: "9999-12-31" }),

@@ -20,6 +20,8 @@ export const callers = {
   sandbox: "A script",
   proxy: "A container",
   schedule: "The schedule",
+  app: "An app",
+  guest: "Another agent",
   broker: "Factotum",
 };
 
@@ -51,7 +53,7 @@ export function row({ seq, time, task, caller, tool, verdict = "", outcome, summ
         "p",
         { class: "hint log-facts" },
         h("time", { datetime: time, title: `Entry ${seq}, ${new Date(time).toLocaleString()}` }, when(time)),
-        h("span", {}, `By ${(callers[caller] ?? caller).replace(/^(You|The|A)\b/, (word) => word.toLowerCase())}`),
+        h("span", {}, `By ${(callers[caller] ?? caller).replace(/^(You|The|An?|Another)\b/, (word) => word.toLowerCase())}`),
         h("span", {}, "Action: ", h("code", {}, tool)),
         task && h("a", { href: logAddress({ task }), title: "Show this task's entries" }, task),
       ),
