@@ -42,7 +42,7 @@ func (b *Broker) Invite() (invitation api.Invitation, err error) {
 }
 
 func (b *Broker) changeAccess(verb, summary string, do func() error) (api.Access, error) {
-	if err := b.forOwner(api.AuditEntry{Tool: "access " + verb}, func() (string, error) { return summary, do() }); err != nil {
+	if err := b.ForOwner(api.AuditEntry{Tool: "access " + verb}, func() (string, error) { return summary, do() }); err != nil {
 		return api.Access{}, err
 	}
 	return b.Access()

@@ -60,7 +60,7 @@ func (b *Broker) OnApp(verb, name string, do func(*app.App) (summary string, err
 	if err != nil {
 		return err
 	}
-	return b.forOwner(api.AuditEntry{Tool: "apps " + verb, Summary: a.Name()}, func() (string, error) {
+	return b.ForOwner(api.AuditEntry{Tool: "apps " + verb, Summary: a.Name()}, func() (string, error) {
 		summary, err := do(a)
 		return a.Name() + ": " + summary, err
 	})
@@ -87,7 +87,7 @@ func (b *Broker) ImportApp(ctx context.Context, from api.AppImport) (made api.Ap
 		defer folder.Close()
 		files, name = folder, folder.Name
 	}
-	err = b.forOwner(api.AuditEntry{Tool: "apps import"}, func() (string, error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "apps import"}, func() (string, error) {
 		a, err := b.apps.Import(ctx, files, cmp.Or(from.Name, name))
 		if err == nil {
 			made = a.Describe()

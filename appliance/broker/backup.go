@@ -10,7 +10,7 @@ import (
 
 // ForBackup records that the owner has asked something about backups, and does it.
 func (b *Broker) ForBackup(tool string, do func() (summary string, err error)) error {
-	return b.forOwner(api.AuditEntry{Tool: tool}, do)
+	return b.ForOwner(api.AuditEntry{Tool: tool}, do)
 }
 
 // Still lets a backup see one moment of the home. Neither function runs beside

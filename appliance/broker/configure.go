@@ -35,7 +35,7 @@ func (b *Broker) ChangeSettings(changes []api.SettingChange) (api.Settings, erro
 			return api.Settings{}, errHoldsKey()
 		}
 	}
-	err := b.forOwner(api.AuditEntry{Tool: "settings"}, func() (string, error) {
+	err := b.ForOwner(api.AuditEntry{Tool: "settings"}, func() (string, error) {
 		made, err := b.config.Change(changes)
 		return strings.Join(made, "; "), err
 	})
@@ -66,7 +66,7 @@ func (b *Broker) ChangeHooks(change api.HooksChange) (api.Hooks, error) {
 	if b.WithoutKeys(change.Text) != change.Text {
 		return api.Hooks{}, errHoldsKey()
 	}
-	err := b.forOwner(api.AuditEntry{Tool: "hooks edit", Payload: audit.Digest(change.Text)}, func() (string, error) {
+	err := b.ForOwner(api.AuditEntry{Tool: "hooks edit", Payload: audit.Digest(change.Text)}, func() (string, error) {
 		return "Edit hooks.json", b.config.Rewrite(b.config.Home().HooksFile(), func(text []byte) ([]byte, error) {
 			if audit.Digest(string(text)) != change.Hash {
 				return nil, api.Conflict("hooks.json was edited meanwhile, so nothing was saved").WithHint("Copy your text, and reload to see the other")
@@ -91,7 +91,7 @@ func (b *Broker) Keys() []api.ProviderKey { return b.provider.Keys() }
 
 // SetKey stores a provider's key, in place of any other.
 func (b *Broker) SetKey(change api.KeyChange) ([]api.ProviderKey, error) {
-	err := b.forOwner(api.AuditEntry{Tool: "keys set"}, func() (string, error) {
+	err := b.ForOwner(api.AuditEntry{Tool: "keys set"}, func() (string, error) {
 		return "Store a key for " + change.Address, b.provider.SetKey(change)
 	})
 	return b.Keys(), err
@@ -99,7 +99,7 @@ func (b *Broker) SetKey(change api.KeyChange) ([]api.ProviderKey, error) {
 
 // RemoveKey forgets a provider's key.
 func (b *Broker) RemoveKey(address string) ([]api.ProviderKey, error) {
-	err := b.forOwner(api.AuditEntry{Tool: "keys remove"}, func() (string, error) {
+	err := b.ForOwner(api.AuditEntry{Tool: "keys remove"}, func() (string, error) {
 		return "Remove the key for " + address, b.provider.RemoveKey(address)
 	})
 	return b.Keys(), err

@@ -17,7 +17,7 @@ func (b *Broker) Connections() []api.Connection { return b.accounts.List() }
 
 // Connect stores a service's token, or starts signing in.
 func (b *Broker) Connect(ctx context.Context, to api.Connection) (made api.Connection, err error) {
-	err = b.forOwner(api.AuditEntry{Tool: "connect"}, func() (_ string, err error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "connect"}, func() (_ string, err error) {
 		made, err = b.accounts.Connect(ctx, to)
 		return "Connect " + made.Name() + " at " + made.BaseURL, err
 	})
@@ -32,7 +32,7 @@ func (b *Broker) EndLogin(ctx context.Context, end api.LoginEnd) (api.Connection
 // Disconnect forgets accounts, with their grants: the next account of the same
 // name may be someone else's.
 func (b *Broker) Disconnect(name string) (gone []api.Connection, err error) {
-	err = b.forOwner(api.AuditEntry{Tool: "disconnect"}, func() (_ string, err error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "disconnect"}, func() (_ string, err error) {
 		gone, err = b.accounts.Disconnect(name)
 		for _, c := range gone {
 			err = errors.Join(err, b.revokeAll(func(g api.Grant) bool { return g.Operation != nil && isOf(c, g.Operation.Name) }))

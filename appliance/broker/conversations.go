@@ -38,7 +38,7 @@ func (b *Broker) Relist(id string, l api.Listing) (listed api.Conversation, err 
 	}
 	defer b.release(th)
 	l.Title = title(b.vault.ScrubPasted(l.Title))
-	err = b.forOwner(api.AuditEntry{Tool: "relist"}, func() (string, error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "relist"}, func() (string, error) {
 		return "Change how " + id + " is listed", th.Commit(func(s *conversation.State) ([]api.Step, error) {
 			if l.Hidden && s.Status.Active() {
 				return nil, api.Conflict("its task is still %s", s.Status).WithHint("Stop it or answer it first")
@@ -60,7 +60,7 @@ func (b *Broker) SetMode(id string, mode api.Mode) (changed api.Conversation, er
 		return changed, err
 	}
 	defer b.release(th)
-	err = b.forOwner(api.AuditEntry{Tool: "mode"}, func() (string, error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "mode"}, func() (string, error) {
 		return "Put " + id + " in " + string(mode) + " mode", th.Commit(conversation.Add(steps...))
 	})
 	return conversation.Read(th.Conversation, func(s *conversation.State) api.Conversation { return s.Conversation }), err

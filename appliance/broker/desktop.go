@@ -45,7 +45,7 @@ func (b *Broker) SetHostDesktop(consent api.DesktopConsent) (api.HostDesktop, er
 		state = api.HostDesktop{On: true, Until: time.Now().Add(consent.For), XDisplay: display}
 		summary = fmt.Sprintf("Turn desktop control on for the display %s until %s", display.Display, state.Until.Format(time.RFC3339))
 	}
-	return state, b.forOwner(api.AuditEntry{Tool: "host-desktop"}, func() (string, error) {
+	return state, b.ForOwner(api.AuditEntry{Tool: "host-desktop"}, func() (string, error) {
 		return summary, b.journal.Commit(desktopConsents.Put("host", state))
 	})
 }
@@ -73,9 +73,4 @@ func (b *Broker) ControlEnded(task, reason string) {
 		Task: task, Caller: api.ByBroker, Tool: "host-desktop", Effect: api.Control, Outcome: api.Succeeded,
 		Summary: "The control of this machine's desktop ended: " + reason,
 	})
-}
-
-// ForScreen records that the owner does something about a screen, and does it.
-func (b *Broker) ForScreen(s api.Screen, summary string, do func() error) error {
-	return b.forOwner(api.AuditEntry{Task: s.Task, Tool: "screen"}, func() (string, error) { return summary, do() })
 }

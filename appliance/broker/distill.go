@@ -55,7 +55,7 @@ func (b *Broker) Why(id string) (api.Provenance, error) { return b.memories.book
 
 // AddFact remembers the owner's words.
 func (b *Broker) AddFact(w api.Wording) (added api.Fact, err error) {
-	err = b.forOwner(api.AuditEntry{Tool: "memory add"}, func() (_ string, err error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "memory add"}, func() (_ string, err error) {
 		added, err = b.memories.book.Add(w)
 		return "Add " + added.ID, err
 	})
@@ -64,7 +64,7 @@ func (b *Broker) AddFact(w api.Wording) (added api.Fact, err error) {
 
 // CorrectFact supersedes a fact with the owner's words.
 func (b *Broker) CorrectFact(id string, w api.Wording) (added api.Fact, err error) {
-	err = b.forOwner(api.AuditEntry{Tool: "memory correct"}, func() (_ string, err error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "memory correct"}, func() (_ string, err error) {
 		added, err = b.memories.book.Correct(id, w)
 		return "Supersede " + id + " with " + added.ID, err
 	})

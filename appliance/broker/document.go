@@ -23,5 +23,5 @@ func (b *Broker) OnOwnersFiles(tool, summary string, paths []string, do func(*co
 			return api.Conflict("refused: %s", entry.Reasons[0])
 		}
 	}
-	return b.forOwner(entry, func() (string, error) { return summary, do(settings) })
+	return b.ForOwner(entry, func() (string, error) { return summary, do(settings) })
 }

@@ -46,7 +46,7 @@ func (b *Broker) SaveAgentFile(f api.AgentFile) (api.AgentFile, error) {
 	case b.vault.ScrubPasted(f.Text) != f.Text:
 		return f, api.BadInput("nothing was saved, because the text holds what looks like a key").WithHint("Take it out: keys belong in the vault")
 	}
-	if err := b.forOwner(api.AuditEntry{Tool: "edit"}, func() (string, error) {
+	if err := b.ForOwner(api.AuditEntry{Tool: "edit"}, func() (string, error) {
 		var stale error
 		err := b.files.Edit(f.Name, func(now string) string {
 			switch {

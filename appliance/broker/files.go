@@ -28,7 +28,7 @@ func (b *Broker) FileLimits() api.FileLimits {
 // Upload adds a file of the owner's to the workspace.
 func (b *Broker) Upload(name string, content io.ReadCloser) (file api.File, err error) {
 	limit := b.settings().Limits.DownloadMiB
-	err = b.forOwner(api.AuditEntry{Tool: "upload"}, func() (_ string, err error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "upload"}, func() (_ string, err error) {
 		file, err = b.workspace.Add(name, http.MaxBytesReader(nil, content, limit.Bytes()))
 		if _, large := errors.AsType[*http.MaxBytesError](err); large {
 			err = api.BadInput("%s is larger than %d MiB (Limits.DownloadMiB)", path.Base(name), limit)

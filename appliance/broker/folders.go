@@ -54,7 +54,7 @@ func (b *Broker) AddFolder(wish api.Folder) (folder api.Folder, err error) {
 	if wish.Write {
 		effect = api.Write
 	}
-	err = b.forOwner(api.AuditEntry{Tool: "folders add"}, func() (string, error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "folders add"}, func() (string, error) {
 		summary := fmt.Sprintf("Grant %s of %s", effect, resolved)
 		if err := b.grantable(filepath.Clean(wish.Path), resolved); err != nil {
 			return summary, err
@@ -106,7 +106,7 @@ func (b *Broker) grantable(named, resolved string) error {
 
 // RemoveFolder revokes the grant of a folder, which need not exist any more.
 func (b *Broker) RemoveFolder(name string) (folder api.Folder, err error) {
-	err = b.forOwner(api.AuditEntry{Tool: "folders remove"}, func() (_ string, err error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "folders remove"}, func() (_ string, err error) {
 		for _, abs := range []string{filepath.Clean(name), config.RealPath(filepath.Clean(name))} {
 			if found, ok := b.folder(abs); ok {
 				folder = found

@@ -30,7 +30,7 @@ func (b *Broker) Forget(ctx context.Context, f api.Forget) (done api.Forgetting,
 	if plan.Seal != f.Seal {
 		return done, api.Conflict("nothing was forgotten, because what would go has changed since it was shown").WithHint("Ask again")
 	}
-	err = b.forOwner(api.AuditEntry{Tool: "memory forget"}, func() (string, error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "memory forget"}, func() (string, error) {
 		// Once begun it is finished, even if whoever asked has left.
 		err := b.memories.distiller.Overtake(func() error { return plan.Apply(b.life) })
 		return "Forget " + plan.Count(), cmp.Or(err, b.memories.index.Purge(b.life))

@@ -13,7 +13,7 @@ func (b *Broker) Grants() []api.Grant { return b.grants.All() }
 
 // Revoke ends a grant.
 func (b *Broker) Revoke(id string) (grant api.Grant, err error) {
-	err = b.forOwner(api.AuditEntry{Tool: "grants revoke"}, func() (_ string, err error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "grants revoke"}, func() (_ string, err error) {
 		grant, err = b.grants.Revoke(id)
 		return "Revoke " + id, err
 	})

@@ -77,7 +77,7 @@ func inSight(steps []api.Step, m api.Memory) bool {
 func (b *Broker) Reset() (reset api.Reset, err error) {
 	b.files.replacing.Lock()
 	defer b.files.replacing.Unlock()
-	err = b.forOwner(api.AuditEntry{Tool: "reset"}, func() (string, error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "reset"}, func() (string, error) {
 		err := b.memories.distiller.Overtake(func() error {
 			return b.files.scribe.Pause(func() (err error) {
 				reset.Backup, err = b.files.Reset(b.files.backups)
@@ -96,7 +96,7 @@ func (b *Broker) Reset() (reset api.Reset, err error) {
 func (b *Broker) ImportCraftBot(dir string) (report api.Import, err error) {
 	b.files.replacing.Lock()
 	defer b.files.replacing.Unlock()
-	err = b.forOwner(api.AuditEntry{Tool: "import craftbot"}, func() (_ string, err error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "import craftbot"}, func() (_ string, err error) {
 		report, err = craftbot.Import(dir, craftbot.Target{
 			Files: b.files.Folder, Scribe: b.files.scribe, Workspace: b.workspace.Root(), Ledger: b.files.ledger,
 			Provider: b.provider, Skills: b.skills, MCP: b.MCPSettings(), SetJob: b.SetJob,

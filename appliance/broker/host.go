@@ -55,7 +55,7 @@ func (b *Broker) SetHostMode(consent api.HostConsent) (api.HostMode, error) {
 		mode = api.HostMode{On: true, Until: time.Now().Add(consent.For), Confined: probeWalls() == nil}
 		summary = "Turn host mode on until " + mode.Until.Format(time.RFC3339)
 	}
-	return mode, b.forOwner(api.AuditEntry{Tool: "host-mode"}, func() (string, error) {
+	return mode, b.ForOwner(api.AuditEntry{Tool: "host-mode"}, func() (string, error) {
 		return summary, b.journal.Commit(consents.Put("host", mode))
 	})
 }

@@ -64,7 +64,7 @@ func (b *Broker) OrderJob(id string, order api.JobOrder) (api.Scheduled, error) 
 }
 
 func (b *Broker) reschedule(verb string, do func() (api.Scheduled, error)) (job api.Scheduled, err error) {
-	err = b.forOwner(api.AuditEntry{Tool: "schedule " + verb}, func() (_ string, err error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "schedule " + verb}, func() (_ string, err error) {
 		job, err = do()
 		facts := []string{job.ID, job.When, job.Tier.Name()}
 		for _, g := range job.Grants {
@@ -77,7 +77,7 @@ func (b *Broker) reschedule(verb string, do func() (api.Scheduled, error)) (job 
 
 // UndoPlan takes back the agent's latest change to Goals, Plan or Status.
 func (b *Broker) UndoPlan() (section string, err error) {
-	err = b.forOwner(api.AuditEntry{Tool: "schedule undo"}, func() (_ string, err error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "schedule undo"}, func() (_ string, err error) {
 		section, err = b.jobs.UndoSection()
 		return "Undo " + section, err
 	})

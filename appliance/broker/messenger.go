@@ -13,11 +13,6 @@ import (
 // Journal returns the store, in which messengers keep their queues.
 func (b *Broker) Journal() *journal.Journal { return b.journal }
 
-// ForMessenger records that the owner changes who can reach them, and does it.
-func (b *Broker) ForMessenger(summary string, do func() error) error {
-	return b.forOwner(api.AuditEntry{Tool: "messenger"}, func() (string, error) { return summary, do() })
-}
-
 // Telling judges and records a message to the owner's chat, and returns nil if it may go.
 func (b *Broker) Telling(platform, content string) error {
 	d := policy.Decide(policy.Action{Effect: api.Tell}, policy.Facts{}, b.settings().Rules)

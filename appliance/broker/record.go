@@ -45,3 +45,19 @@ func (b *Broker) destination(a policy.Action) string {
 	}
 	return b.brief(cmp.Or(a.Repository, policy.Host(a.URL)))
 }
+
+// ForOwner does something that only the owner can ask for, with an entry in
+// the audit log before it and one after.
+func (b *Broker) ForOwner(e api.AuditEntry, do func() (summary string, err error)) error {
+	e.Caller = api.ByOwner
+	before := e
+	before.Verdict, before.Reasons = api.Allow, []string{"you asked for it"}
+	if err := errors.Join(b.record(before), b.journal.Sync()); err != nil {
+		return err
+	}
+	summary, err := do()
+	if e.Summary, e.Outcome = summary, outcomeOf(err); err != nil {
+		e.Summary = err.Error()
+	}
+	return errors.Join(err, b.record(e), b.journal.Sync())
+}

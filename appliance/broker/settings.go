@@ -32,7 +32,7 @@ func (b *Broker) Setup() api.Setup {
 
 // SetProvider chooses the model endpoint and stores its key.
 func (b *Broker) SetProvider(change api.ProviderChange) (chosen api.Provider, err error) {
-	err = b.forOwner(api.AuditEntry{Tool: "provider set"}, func() (_ string, err error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "provider set"}, func() (_ string, err error) {
 		chosen, err = b.provider.Set(change)
 		return chosen.String() + ", as the " + string(chosen.Role) + " model", err
 	})
@@ -41,7 +41,7 @@ func (b *Broker) SetProvider(change api.ProviderChange) (chosen api.Provider, er
 
 // UnsetProvider leaves a role without a model.
 func (b *Broker) UnsetProvider(role api.ModelRole) error {
-	return b.forOwner(api.AuditEntry{Tool: "provider unset"}, func() (string, error) {
+	return b.ForOwner(api.AuditEntry{Tool: "provider unset"}, func() (string, error) {
 		return "No " + string(role) + " model", b.provider.Unset(role)
 	})
 }
@@ -51,7 +51,7 @@ func (b *Broker) TestProvider(ctx context.Context) api.Check { return b.TestRole
 
 // TestRole tries the model that has a role. Its few tokens are counted, but not held to the cap.
 func (b *Broker) TestRole(ctx context.Context, role api.ModelRole) (check api.Check) {
-	err := b.forOwner(api.AuditEntry{Tool: "provider test"}, func() (_ string, err error) {
+	err := b.ForOwner(api.AuditEntry{Tool: "provider test"}, func() (_ string, err error) {
 		var usage api.Usage
 		if check, usage = b.provider.Test(ctx, role); check.Health != api.Healthy {
 			err = errors.New(check.Detail)
@@ -66,7 +66,7 @@ func (b *Broker) TestRole(ctx context.Context, role api.ModelRole) (check api.Ch
 
 // TryProvider asks the model that a change would choose for a word, and stores nothing.
 func (b *Broker) TryProvider(ctx context.Context, change api.ProviderChange) (check api.Check, err error) {
-	err = b.forOwner(api.AuditEntry{Tool: "provider try"}, func() (string, error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "provider try"}, func() (string, error) {
 		tried, usage, err := b.provider.Try(ctx, change)
 		check = tried
 		return "Try a model before it is chosen: " + string(check.Health), errors.Join(err, b.spending.Add("test", "", usage))
@@ -76,7 +76,7 @@ func (b *Broker) TryProvider(ctx context.Context, change api.ProviderChange) (ch
 
 // Models lists the models of the provider that a change would choose.
 func (b *Broker) Models(ctx context.Context, of api.ProviderChange) (models []string, err error) {
-	err = b.forOwner(api.AuditEntry{Tool: "provider models"}, func() (address string, err error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "provider models"}, func() (address string, err error) {
 		address, models, err = b.provider.Models(ctx, of)
 		if failure, ok := errors.AsType[*api.ModelError](err); ok {
 			err = api.Conflict("%s", failure.Message)
@@ -88,7 +88,7 @@ func (b *Broker) Models(ctx context.Context, of api.ProviderChange) (models []st
 
 // LocalProvider looks for a running Ollama.
 func (b *Broker) LocalProvider(ctx context.Context) (local api.LocalProvider, err error) {
-	err = b.forOwner(api.AuditEntry{Tool: "provider local"}, func() (string, error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "provider local"}, func() (string, error) {
 		local = b.provider.Local(ctx)
 		return "Look for Ollama at " + local.BaseURL, nil
 	})

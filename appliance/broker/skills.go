@@ -23,7 +23,7 @@ func (b *Broker) Skills() *skill.Store { return b.skills }
 // OfferSkill copies a skill, to wait for its review.
 func (b *Broker) OfferSkill(ctx context.Context, given string) (offered api.Skill, err error) {
 	if name, ok := strings.CutPrefix(given, api.Shipped); ok {
-		err = b.forOwner(api.AuditEntry{Tool: "skills add"}, func() (_ string, err error) {
+		err = b.ForOwner(api.AuditEntry{Tool: "skills add"}, func() (_ string, err error) {
 			offered, err = b.skills.Restore(name)
 			return "Bring back the skill " + name, err
 		})
@@ -53,7 +53,7 @@ func (b *Broker) fetcher(marker string) source.Fetcher {
 
 // ActivateSkill puts in force the version of a skill that the owner reviewed.
 func (b *Broker) ActivateSkill(name, hash string) (s api.Skill, err error) {
-	err = b.forOwner(api.AuditEntry{Tool: "skills add", Payload: hash}, func() (_ string, err error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "skills add", Payload: hash}, func() (_ string, err error) {
 		s, err = b.skills.Activate(name, hash)
 		return "Activate the skill " + s.Name, err
 	})
@@ -62,7 +62,7 @@ func (b *Broker) ActivateSkill(name, hash string) (s api.Skill, err error) {
 
 // RemoveSkill deletes a skill.
 func (b *Broker) RemoveSkill(name string) (s api.Skill, err error) {
-	err = b.forOwner(api.AuditEntry{Tool: "skills remove"}, func() (_ string, err error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "skills remove"}, func() (_ string, err error) {
 		s, err = b.skills.Remove(name)
 		return "Remove the skill " + s.Name, err
 	})

@@ -2,7 +2,6 @@ package broker
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/factotum/factotum/appliance/api"
@@ -116,20 +115,4 @@ func (b *Broker) command(ctx context.Context, id, name string, order func(*conve
 		b.discard(id)
 	}
 	return task, err
-}
-
-// forOwner does something that only the owner can ask for, with an entry in
-// the audit log before it and one after.
-func (b *Broker) forOwner(e api.AuditEntry, do func() (summary string, err error)) error {
-	e.Caller = api.ByOwner
-	before := e
-	before.Verdict, before.Reasons = api.Allow, []string{"you asked for it"}
-	if err := errors.Join(b.record(before), b.journal.Sync()); err != nil {
-		return err
-	}
-	summary, err := do()
-	if e.Summary, e.Outcome = summary, outcomeOf(err); err != nil {
-		e.Summary = err.Error()
-	}
-	return errors.Join(err, b.record(e), b.journal.Sync())
 }

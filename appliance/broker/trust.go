@@ -58,7 +58,7 @@ func (b *Broker) Trust() (api.Trust, error) {
 func (b *Broker) GiveTrust(hash string) (t api.Trust, err error) {
 	b.trusting.Lock()
 	defer b.trusting.Unlock()
-	err = b.forOwner(api.AuditEntry{Tool: "trust", Payload: b.brief(hash)}, func() (string, error) {
+	err = b.ForOwner(api.AuditEntry{Tool: "trust", Payload: b.brief(hash)}, func() (string, error) {
 		o, err := b.offer()
 		if err != nil {
 			return "", err

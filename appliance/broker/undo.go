@@ -47,7 +47,7 @@ func (b *Broker) undo(id string, files func(task string) ([]string, error)) (api
 		return api.Task{}, err
 	}
 	var inApps api.AppUndo
-	err = b.forOwner(api.AuditEntry{Task: id, Tool: "undo"}, func() (_ string, err error) {
+	err = b.ForOwner(api.AuditEntry{Task: id, Tool: "undo"}, func() (_ string, err error) {
 		var paths []string
 		_, applied := b.workspace.Applied(id)
 		if inApps, err = b.undoInApps(id); err == nil && (applied || inApps == api.AppUndo{}) {

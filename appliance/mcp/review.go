@@ -81,7 +81,7 @@ func (s *Servers) yields(old api.MCPServer, next api.MCPSettings, named bool) bo
 
 // Inspect amends a server, installs it if need be, and asks it what it offers.
 func (s *Servers) Inspect(ctx context.Context, name string, c api.MCPChange) (review api.MCPReview, err error) {
-	err = s.Owner.Audited("mcp review", func() (string, error) {
+	err = s.Owner.ForOwner(api.AuditEntry{Tool: "mcp review"}, func() (string, error) {
 		review, err = s.inspect(ctx, name, c)
 		return "Inspect the MCP server " + name, err
 	})
@@ -116,7 +116,7 @@ func (s *Servers) inspect(ctx context.Context, name string, c api.MCPChange) (re
 
 // Activate puts a server and its tools in force, as the owner saw them.
 func (s *Servers) Activate(name, seal string) (server api.MCPServer, err error) {
-	err = s.Owner.Audited("mcp add", func() (_ string, err error) {
+	err = s.Owner.ForOwner(api.AuditEntry{Tool: "mcp add"}, func() (_ string, err error) {
 		if server, err = s.stored().find(name); err != nil {
 			return "", err
 		}
@@ -146,7 +146,7 @@ func reviewed(tools []api.MCPTool) []api.MCPTool {
 
 // Remove deletes a server with its secrets, login and grants, or turns a default one off.
 func (s *Servers) Remove(name string) (server api.MCPServer, err error) {
-	err = s.Owner.Audited("mcp remove", func() (_ string, err error) {
+	err = s.Owner.ForOwner(api.AuditEntry{Tool: "mcp remove"}, func() (_ string, err error) {
 		s.cancelLogin(name)
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -18,8 +18,8 @@ import (
 // Owner is what servers need of the broker.
 type Owner interface {
 	MCPSettings() Settings
-	// Audited does something that only the owner can ask for, and logs it.
-	Audited(what string, do func() (summary string, err error)) error
+	// ForOwner does something that only the owner can ask for, and logs it.
+	ForOwner(e api.AuditEntry, do func() (summary string, err error)) error
 	// RevokeOperations ends the grants for the tools whose names begin so.
 	RevokeOperations(prefix string) error
 	// Locate says where a path lies.

@@ -72,7 +72,7 @@ func (ms *Messengers) Pair(ctx context.Context, name string, order api.Pairing) 
 	if p.Webhook != "" {
 		made.VerifyToken = ms.verifyToken()
 	}
-	err = ms.Broker.ForMessenger("Make a code to pair "+kind.Title, func() error {
+	err = ms.forOwner("Make a code to pair "+kind.Title, func() error {
 		ms.close(kind)
 		l := ms.open(kind, p, secret, c)
 		err := l.await(ctx)
@@ -138,7 +138,7 @@ func (l *line) adopt(m platform.Incoming) error {
 	p := l.pairing
 	p.Owner, p.Name, p.Chat, p.Last, p.Since, p.Heard = m.From, fmt.Sprintf("%.80s", m.Name), m.Chat, m.Message, time.Now(), cmp.Or(m.Time, time.Now())
 	welcome := l.queue(l.parcels(l.help("Paired. Write to me as you would in the console."))...)
-	return l.Broker.ForMessenger(fmt.Sprintf("Pair %s with the account %s (%s)", l.kind.Title, p.Owner, p.Name), func() error {
+	return l.forOwner(fmt.Sprintf("Pair %s with the account %s (%s)", l.kind.Title, p.Owner, p.Name), func() error {
 		l.pairing, l.code = p, nil
 		defer l.incoming.ring()
 		defer l.outgoing.ring()
@@ -158,7 +158,7 @@ func (ms *Messengers) Unpair(name string) (api.Messenger, error) {
 		return m, api.NotFound("%s is not paired", kind.Title)
 	}
 	j := ms.journal()
-	err = ms.Broker.ForMessenger("Unpair "+kind.Title, func() error {
+	err = ms.forOwner("Unpair "+kind.Title, func() error {
 		ms.close(kind)
 		in, errIn := emptying(j, inbox, kind.Name)
 		out, errOut := emptying(j, outbox, kind.Name)
@@ -167,4 +167,9 @@ func (ms *Messengers) Unpair(name string) (api.Messenger, error) {
 		return errors.Join(errIn, errOut, errCards, j.Commit(ops...), ms.Vault.Set(secretName(kind), ""))
 	})
 	return ms.describe(kind), err
+}
+
+// forOwner audits a change to who can reach the owner.
+func (ms *Messengers) forOwner(summary string, do func() error) error {
+	return ms.Broker.ForOwner(api.AuditEntry{Tool: "messenger"}, func() (string, error) { return summary, do() })
 }

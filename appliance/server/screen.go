@@ -66,7 +66,9 @@ func (o Owner) aboutScreen(r *http.Request, summary string, do func(*screen.Show
 		return api.Screen{}, err
 	}
 	before := shown.Describe()
-	err = o.Broker.ForScreen(before, fmt.Sprintf(summary, before.Kind), func() error { return do(shown) })
+	err = o.Broker.ForOwner(api.AuditEntry{Task: before.Task, Tool: "screen"}, func() (string, error) {
+		return fmt.Sprintf(summary, before.Kind), do(shown)
+	})
 	return shown.Describe(), err
 }
 
