@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -17,10 +18,10 @@ type Filter struct {
 	// members must all be there. A quote within a text is escaped, so no text can pass for one.
 	members [][]byte
 	// text is in lower case, and spelt is how JSON spells it.
-	text         string
-	spelt        []byte
-	since, until time.Time
-	byVerdict    bool
+	text           string
+	spelt, blurred []byte
+	since, until   time.Time
+	byVerdict      bool
 }
 
 // NewFilter checks a filter, whose dates are those of a zone.
@@ -36,6 +37,7 @@ func NewFilter(of api.AuditFilter, zone *time.Location) (f Filter, err error) {
 	}
 	f.text, f.byVerdict = strings.ToLower(strings.TrimSpace(of.Text)), of.Verdict != ""
 	f.spelt = spell(f.text)
+	f.blurred, _ = blur(nil, f.spelt)
 	if f.since, _, err = span(of.Since, zone); err != nil {
 		return f, err
 	}
@@ -79,7 +81,30 @@ func (f Filter) passes(entry []byte) bool {
 			return false
 		}
 	}
-	return f.text == "" || bytes.Contains(bytes.ToLower(entry), f.spelt) && f.inWords(entry)
+	return f.text == "" || f.mayHold(entry) && f.inWords(entry)
+}
+
+// mayHold rules out most entries, with nothing allocated for those that are all ASCII.
+func (f Filter) mayHold(entry []byte) bool {
+	var room [2048]byte
+	if blurred, ascii := blur(room[:0], entry); ascii {
+		return bytes.Contains(blurred, f.blurred)
+	}
+	return bytes.Contains(bytes.ToLower(entry), f.spelt)
+}
+
+// blur appends a text with the bit set, in every byte, that tells small letters from capitals.
+func blur(to, text []byte) (blurred []byte, ascii bool) {
+	const everyByte = 0x0101010101010101
+	var seen uint64
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64(text)
+		to, seen = binary.LittleEndian.AppendUint64(to, word|0x20*everyByte), seen|word
+	}
+	for _, b := range text {
+		to, seen = append(to, b|0x20), seen|uint64(b)
+	}
+	return to, seen&(0x80*everyByte) == 0
 }
 
 // inWords tells a hit in what the owner reads from one in a hash or a field's name.

@@ -43,7 +43,7 @@ func pages(l *Log, of api.AuditFilter) (rows []api.AuditRow, requests int) {
 func TestPagesAndExportsHoldExactlyWhatAFilterLetsThrough(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(words ...string) string { return words[random.IntN(len(words))] }
-	texts := []string{"", "Müller <b>", `"tool":"a"`, "MÜLLER", "summary", `a\b`}
+	texts := []string{"", "Müller <b>", `"tool":"a"`, "MÜLLER", "summary", `a\b`, "A SUMMARY OF A|B"}
 	var all []api.AuditEntry
 	for range 700 {
 		all = append(all, api.AuditEntry{
