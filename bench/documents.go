@@ -50,11 +50,13 @@ func documentComparisons(hs *homes) []comparison {
 		}
 	}
 	pdftotext := func(path string) *exec.Cmd { return exec.Command("pdftotext", path, "-") }
+	letter := reading("Read a PDF of 2 pages, CLI", "letter.pdf", func() ([]byte, error) { return book(2) }, 0, "pdftotext", pdftotext)
 	return []comparison{
 		reading("Read a workbook of 100,000 rows, CLI", "sales.xlsx", func() ([]byte, error) { return workbook(100_000) }, 2,
 			"openpyxl, read-only", func(path string) *exec.Cmd { return exec.Command(*python, "-c", openpyxl, path) }),
 		reading("Read a PDF of 500 pages, CLI", "book.pdf", func() ([]byte, error) { return book(500) }, 0.334, "pdftotext", pdftotext),
-		reading("Read a PDF of 2 pages, CLI", "letter.pdf", func() ([]byte, error) { return book(2) }, 0, "pdftotext", pdftotext),
+		letter,
+		{"Read a PDF of 2 pages a moment after another, CLI", letter.peerName, afterRest(letter.ours), afterRest(letter.peer), 0},
 	}
 }
 

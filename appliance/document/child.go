@@ -14,11 +14,19 @@ import (
 	"github.com/factotum/factotum/sandbox/confine"
 )
 
-// Main is the process that Run starts. It is confined before it reads a file's first byte.
-func Main() error {
+// Main is the process that Run starts. Its argument, if any, is the folder of the
+// compiled PDF engine. It is confined before it reads a file's first byte.
+func Main(args []string) error {
 	parent, err := confine.Parent()
 	if err != nil {
 		return err
+	}
+	debug.SetGCPercent(200) // the process is short-lived
+	var engine *pdf.Engine
+	if len(args) > 0 {
+		if engine, err = pdf.Load(args[0]); err != nil {
+			return err
+		}
 	}
 	head, err := receive(parent, math.MaxInt64)
 	if err != nil {
@@ -27,13 +35,6 @@ func Main() error {
 	var o order
 	if err := json.Unmarshal(head, &o); err != nil {
 		return err
-	}
-	debug.SetGCPercent(200) // the process is short-lived
-	var engine *pdf.Engine
-	if o.Engine != "" {
-		if engine, err = pdf.Load(o.Engine); err != nil {
-			return err
-		}
 	}
 	debug.SetMemoryLimit(memoryFor(o.Limit) / 2)
 	if err := errors.Join(limitMemory(memoryFor(o.Limit)), confine.Self()); err != nil {

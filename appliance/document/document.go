@@ -26,8 +26,8 @@ const Command = "document-job"
 type order struct {
 	job.Request
 	Names []string
-	// Engine is the folder of the compiled PDF engine, if the job needs that.
-	Engine string
+	// engine is the folder of the compiled PDF engine, if the job needs that.
+	engine string
 	// idle gives the process the last claim on the processor.
 	idle bool
 }
@@ -54,7 +54,7 @@ func (o order) place(ctx context.Context, limits config.Limits, kind job.Kind, o
 		if err != nil {
 			return job.Output{}, err
 		}
-		if o.Engine, err = filepath.Abs(filepath.Join(cache, "pdf")); err != nil { // the child starts in /
+		if o.engine, err = filepath.Abs(filepath.Join(cache, "pdf")); err != nil { // the child starts in /
 			return job.Output{}, err
 		}
 	}
@@ -87,7 +87,7 @@ func (o order) read(ctx context.Context, limits config.Limits, file job.File, q 
 }
 
 func (o order) run(ctx context.Context) (job.Output, error) {
-	child, err := confine.Start(Command)
+	child, err := o.start()
 	if err != nil {
 		return job.Output{}, err
 	}
@@ -105,7 +105,20 @@ func (o order) run(ctx context.Context) (job.Output, error) {
 	case a.Error != "":
 		return job.Output{}, errors.New(a.Error)
 	}
+	if o.engine != "" && !o.idle {
+		spare.prepare(o.engine)
+	}
 	return a.Output, nil
+}
+
+func (o order) start() (*confine.Child, error) {
+	if o.engine == "" {
+		return confine.Start(Command)
+	}
+	if child := spare.take(); child != nil {
+		return child, nil
+	}
+	return confine.Start(Command, o.engine)
 }
 
 func (o order) exchange(child *confine.Child) (a answer, err error) {

@@ -37,7 +37,7 @@ var roles = map[string]func(args []string) error{
 	runner.Command:           func([]string) error { return runner.Main() },
 	container.ServiceCommand: func([]string) error { return container.Service() },
 	picture.Command:          func([]string) error { return picture.Main() },
-	document.Command:         func([]string) error { return document.Main() },
+	document.Command:         document.Main,
 	host.Command:             func([]string) error { return host.Main() },
 	desktop.Command:          desktop.Main,
 	driver.Command:           driver.Main,
