@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/factotum/factotum/appliance/workspace/content"
 	"github.com/factotum/factotum/appliance/workspace/nolink"
 )
 
@@ -195,10 +196,17 @@ func (d *Draft) WriteFile(name string, r io.Reader) (int64, error) {
 
 // read opens a file for reading, and remembers which version the task saw.
 func (d *Draft) read(e entry) (*os.File, error) {
+	f, err := peek(e)
 	if e.isFile() && !e.owned {
-		_ = d.touch(e.key) // reading must work on a full disk too
+		// Reading must work on a full disk too.
+		_ = d.touchBy(e.key, func(name string) (content.Version, error) {
+			if err != nil {
+				return content.Glance(name)
+			}
+			return content.GlanceAt(f)
+		})
 	}
-	return peek(e)
+	return f, err
 }
 
 func peek(e entry) (*os.File, error) {

@@ -28,11 +28,13 @@ func (d *Draft) logFile() string { return path.Join(d.dir, "marks") }
 
 // touch fixes the base of a key, unless it has one. The base of a file that the
 // task made stays empty, whatever the owner has put there since.
-func (d *Draft) touch(key string) error {
+func (d *Draft) touch(key string) error { return d.touchBy(key, content.Glance) }
+
+func (d *Draft) touchBy(key string, glance func(name string) (content.Version, error)) error {
 	if _, known := d.marks[key]; known || d.inScratch(key) || d.task == NoTask {
 		return nil
 	}
-	base, err := content.Glance(d.w.abs(key))
+	base, err := glance(d.w.abs(key))
 	if err != nil || !base.Exists() || d.written && occupied(d.own(key)) {
 		return err
 	}

@@ -38,6 +38,18 @@ func Of(name string) (Version, error) { return identify(name, math.MaxInt64) }
 // Glance returns a version that serves only to tell whether this same path has changed.
 func Glance(name string) (Version, error) { return identify(name, glanceLimit) }
 
+// GlanceAt is Glance for a regular file that is open, whose offset it leaves alone.
+func GlanceAt(f *os.File) (Version, error) {
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+		return Version{}, err
+	case info.Size() > glanceLimit:
+		return stamp(info), nil
+	}
+	return digest(io.Discard, f, info)
+}
+
 // Exists reports whether v is the version of something.
 func (v Version) Exists() bool { return v.Sum != "" }
 
@@ -103,6 +115,6 @@ func stamp(info fs.FileInfo) Version {
 // stops at the size that the file had, since someone may keep adding to it.
 func digest(w io.Writer, f *os.File, info fs.FileInfo) (Version, error) {
 	hash := sha256.New()
-	size, err := io.Copy(io.MultiWriter(hash, w), io.LimitReader(f, info.Size()))
+	size, err := io.Copy(io.MultiWriter(hash, w), io.LimitReader(io.NewSectionReader(f, 0, info.Size()), info.Size())) // the limit sizes the buffer
 	return Version{Mode: info.Mode(), Size: size, Sum: cmp.Or(indexSum(f, size), hex.EncodeToString(hash.Sum(nil)))}, err
 }
