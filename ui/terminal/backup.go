@@ -59,12 +59,13 @@ With - as FILE, it goes to stdout.`,
 func (a *app) backUp(ctx context.Context, file string, p *passphrase) (err error) {
 	order := api.BackupOrder{File: file}
 	store := func(fill func(*os.File) error) error { return fill(os.Stdout) }
-	if file != "-" {
+	switch {
+	case file != "-":
 		order.File, err = backupFile(file)
 		store = func(fill func(*os.File) error) error { return whole.Write(order.File, fill) }
-	} else if a.out.terminal {
+	case a.out.terminal:
 		err = api.BadInput("a backup is not for the screen").WithHint("Name a file, or send stdout to one")
-	} else {
+	default:
 		a.out = a.log // stdout has the archive alone
 	}
 	if err == nil {
