@@ -83,6 +83,11 @@ func (ms *Messengers) List() (all []api.Messenger) {
 }
 
 func (ms *Messengers) describe(kind platform.Kind) api.Messenger {
+	l := ms.lines[kind.Name]
+	if l != nil { // first, or a code could be seen as used and the pairing as not yet made
+		l.mu.Lock()
+		defer l.mu.Unlock()
+	}
 	p, _, err := pairings.Get(ms.journal(), kind.Name)
 	unsent, errKeys := keys(ms.journal(), outbox, kind.Name)
 	m := api.Messenger{
@@ -93,9 +98,7 @@ func (ms *Messengers) describe(kind platform.Kind) api.Messenger {
 	for _, a := range ms.Accounts.Of(kind.Name) {
 		m.Accounts = append(m.Accounts, a.Name)
 	}
-	if l := ms.lines[kind.Name]; l != nil {
-		l.mu.Lock()
-		defer l.mu.Unlock()
+	if l != nil {
 		m.Listening, err = l.listening, cmp.Or(err, l.problems[hearing], l.problems[working], l.problems[sending])
 		if l.code.live() {
 			m.CodeExpires = l.code.expires
