@@ -21,9 +21,10 @@ func (a *app) auditCommand() *cobra.Command {
 	}
 	wordFlag(list, &filter.Verdict, "verdict", "only those verdicts, each with its outcome", api.Allow, api.Ask, api.Refuse)
 	wordFlag(list, &filter.Caller, "caller", "only what that caller did",
-		api.ByOwner, api.ByAgent, api.BySubagent, api.BySandbox, api.ByProxy, api.BySchedule, api.ByBroker)
+		api.ByOwner, api.ByAgent, api.BySubagent, api.BySandbox, api.ByProxy, api.BySchedule, api.ByApp, api.ByGuest, api.ByBroker)
 	wordFlag(list, &filter.Effect, "effect", "only calls with that effect",
-		api.Read, api.Write, api.Compute, api.Operate, api.Tell, api.Think, api.Browse, api.Type, api.Fetch, api.Organise, api.Send, api.Pay, api.Apply, api.Amend, api.Host, api.Control)
+		api.Read, api.Write, api.Compute, api.Operate, api.Tell, api.Think, api.Locate, api.Search, api.Browse, api.Type,
+		api.Fetch, api.Organise, api.Send, api.Pay, api.Apply, api.Amend, api.Host, api.Control)
 	flags := list.Flags()
 	flags.StringVar(&filter.Tool, "tool", "", "only the entries of the tool with this `NAME`")
 	flags.StringVar(&filter.Task, "task", "", "only the entries of the task with this `ID`")
