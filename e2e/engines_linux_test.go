@@ -95,13 +95,14 @@ func (h *home) unprivileged() {
 	writeFile(h.t, dir+"/as-nobody", fmt.Sprintf(`#!/bin/sh
 exec unshare --mount sh -ec '
 mount -t overlay -o lowerdir=%[1]s/etc:/etc overlay /etc
+mount -t tmpfs tmpfs %[1]s/dev; mknod -m 666 %[1]s/dev/fuse c 10 229; mount --bind %[1]s/dev/fuse /dev/fuse # the mode that udev gives it
 mount --bind %[2]s %[3]s/root
 mount --bind %[4]s %[1]s/factotum
 exec setpriv --reuid %[5]d --regid %[5]d --clear-groups %[1]s/factotum "$@"' sh "$@"`, dir, root, image, h.binary, nobody))
 	h.binary, h.env = dir+"/as-nobody", append(h.env, "HOME="+dir, "XDG_CACHE_HOME="+dir+"/cache")
 	// WebAssembly's Python is copied, as that user cannot reach this one's cache.
 	cache := filepath.Dir(filepath.Dir(filepath.Dir(root)))
-	handOver := exec.Command("sh", "-ec", `mkdir "$1/root"; touch "$2/factotum"; chmod +x "$2/as-nobody"; chmod 711 "$2/.."
+	handOver := exec.Command("sh", "-ec", `mkdir "$1/root" "$2/dev"; touch "$2/factotum"; chmod +x "$2/as-nobody"; chmod 711 "$2/.."
 cp -r "$5/runtimes" "$2/cache/factotum"; chown -R "$4:$4" "$2" "$3"`, "sh", image, dir, h.dir, strconv.Itoa(nobody), cache)
 	if out, err := handOver.CombinedOutput(); err != nil {
 		h.t.Fatalf("%v: %s", err, out)

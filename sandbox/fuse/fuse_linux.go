@@ -2,6 +2,7 @@
 package fuse
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -11,6 +12,9 @@ import (
 // Open returns a device for Mount. Its reads block, as its server expects.
 func Open() (*os.File, error) {
 	fd, err := unix.Open("/dev/fuse", unix.O_RDWR|unix.O_CLOEXEC, 0)
+	if errors.Is(err, unix.EACCES) {
+		return nil, fmt.Errorf("/dev/fuse: %w; `sudo chmod 666 /dev/fuse` gives it its usual mode", err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("/dev/fuse: %w", err)
 	}
