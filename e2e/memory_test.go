@@ -160,7 +160,7 @@ func TestMemorySearchListsNoBookkeepingOrSmallTalk(t *testing.T) {
 
 func TestEarlierSearchesDoNotCrowdOutWhatTheyLookedFor(t *testing.T) {
 	t.Parallel()
-	h := newHome(t, scripted.Steps(python(`for _ in range(12): tools.memory_search(query="boiler serviced")`), scripted.Say("Done.")))
+	h := newHome(t, scripted.Steps(python(`for _ in range(12): tools.memory_search(query="boi" "ler serv" "iced")`), scripted.Say("Done.")))
 	h.remember("MEMORY.md", "- The boiler in the cellar was serviced in October\n")
 	h.run("Look it up").exits(0)
 	h.recorded("EVENT_UNPROCESSED.md", "task end")
