@@ -67,7 +67,7 @@ func (b *Backups) audited(tool, file string, take func(*api.Backup) error) (api.
 	b.taking.Lock()
 	defer b.taking.Unlock()
 	made := api.Backup{File: file, Time: time.Now()}
-	err := b.broker.ForBackup(tool, func() (string, error) {
+	err := b.broker.ForOwner(api.AuditEntry{Tool: tool}, func() (string, error) {
 		err := take(&made)
 		return fmt.Sprintf("Back up %d files, with the keys, to %s", made.Files, file), err
 	})

@@ -97,7 +97,7 @@ func (b *Backups) Schedule(s api.BackupSchedule) (api.Backups, error) {
 		summary = fmt.Sprintf("Back up to %s every %v, and keep %d", s.Folder, s.Every, s.Keep)
 		note, _ = json.Marshal(s) // it always marshals
 	}
-	err := b.broker.ForBackup("backup schedule", func() (string, error) {
+	err := b.broker.ForOwner(api.AuditEntry{Tool: "backup schedule"}, func() (string, error) {
 		if err := b.vault.Update(nil, map[string]string{planNote: string(note)}); err != nil {
 			return "", err
 		}

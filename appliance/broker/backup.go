@@ -4,14 +4,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/appliance/conversation"
 )
-
-// ForBackup records that the owner has asked something about backups, and does it.
-func (b *Broker) ForBackup(tool string, do func() (summary string, err error)) error {
-	return b.ForOwner(api.AuditEntry{Tool: tool}, do)
-}
 
 // Still lets a backup see one moment of the home. Neither function runs beside
 // a reset or a change of an app's version, and the second runs with no apply,

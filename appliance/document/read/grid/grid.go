@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/factotum/factotum/appliance/document/read/mark"
+	"github.com/factotum/factotum/internal/amount"
 )
 
 // HeaderRows is how many of the first rows the header is looked for in.
@@ -193,13 +194,7 @@ func Spans(numbers []int, spell func(int) string) string {
 }
 
 // Some lists the first few of many things.
-func Some(things []string) string {
-	const most = 12
-	if len(things) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(things[:most], ", "), len(things)-most)
-	}
-	return strings.Join(things, ", ")
-}
+func Some(things []string) string { return amount.Some(things, 12) }
 
 // Letters names a column, counted from 0.
 func Letters(column int) string {
