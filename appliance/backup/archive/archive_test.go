@@ -81,6 +81,30 @@ func TestNoArchiveThatIsCutOrAlteredUnpacks(t *testing.T) {
 	}
 }
 
+func TestAPassphraseThatNoOneCouldTypeLocksNothing(t *testing.T) {
+	packed := pack(t, func(*Writer) error { return nil })
+	for _, saved := range []string{"caf\xe9", "\xff\xfec\x00a\x00", "c\x00a\x00"} {
+		_, errLock := newLock(saved, 1)
+		_, errOpen := Open(bytes.NewReader(packed), func() (string, error) { return saved, nil })
+		for _, err := range []error{errLock, errOpen} {
+			if err == nil || !strings.Contains(err.Error(), "not UTF-8") {
+				t.Errorf("%q: %v", saved, err)
+			}
+		}
+	}
+}
+
+func TestAPassphrasesFileMayEndInBlankLinesButNotRunIntoTheArchive(t *testing.T) {
+	packed := pack(t, func(w *Writer) error { return file(w, "a", "kept") })
+	if files, err := unpack(folder(t), append([]byte("\r\n\n"), packed...)); files != 1 || err != nil {
+		t.Errorf("after blank lines: %d files, %v", files, err)
+	}
+	_, headless, _ := bytes.Cut(packed, []byte("\n"))
+	if _, err := unpack(folder(t), headless); err == nil || !strings.Contains(err.Error(), "must end with a newline") {
+		t.Errorf("without its first line: %v", err)
+	}
+}
+
 func TestNoEntryReachesOutOfTheFolder(t *testing.T) {
 	outside := folder(t)
 	link := tar.Header{Name: "home/link", Typeflag: tar.TypeSymlink, Linkname: outside}

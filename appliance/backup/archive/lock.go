@@ -5,12 +5,14 @@ package archive
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"runtime"
 	"strings"
+	"unicode/utf8"
 
 	"filippo.io/age"
 	"golang.org/x/text/unicode/norm"
@@ -22,6 +24,8 @@ const (
 	format = "1"
 	// work is age's own cost for a passphrase: 2^18 rounds of scrypt, in 256 MiB.
 	work = 18
+	// keyStart is age's own first line, in base64.
+	keyStart = "YWdlLWVuY3J5cHRpb24ub3JnL3Yx"
 )
 
 // ErrPassphrase says that a passphrase does not open an archive.
@@ -30,7 +34,18 @@ var ErrPassphrase = errors.New("that is not the backup's passphrase")
 // NewLock makes a key for archives, and locks it with a passphrase.
 func NewLock(passphrase string) (api.BackupLock, error) { return newLock(passphrase, work) }
 
+// checkTypable refuses a passphrase from a file in another encoding, which no keyboard could repeat.
+func checkTypable(passphrase string) error {
+	if !utf8.ValidString(passphrase) || strings.ContainsRune(passphrase, 0) {
+		return api.BadInput("the passphrase is not UTF-8").WithHint("Save it as UTF-8 and try again")
+	}
+	return nil
+}
+
 func newLock(passphrase string, work int) (api.BackupLock, error) {
+	if err := checkTypable(passphrase); err != nil {
+		return api.BackupLock{}, err
+	}
 	identity, errKey := age.GenerateX25519Identity()
 	holder, err := age.NewScryptRecipient(norm.NFC.String(passphrase))
 	if err := errors.Join(errKey, err); err != nil {
@@ -72,9 +87,14 @@ func encrypt(to io.Writer, lock api.BackupLock) (io.WriteCloser, error) {
 // decrypt asks for the passphrase only of what may be a backup.
 func decrypt(from *bufio.Reader, passphrase func() (string, error)) (io.Reader, error) {
 	line, err := from.ReadSlice('\n')
+	for err == nil && len(bytes.TrimSpace(line)) == 0 { // on stdin, the passphrase's file may end in these
+		line, err = from.ReadSlice('\n')
+	}
 	switch version, ours := strings.CutPrefix(strings.TrimSuffix(string(line), "\n"), api.BackupMagic); {
 	case err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull):
 		return nil, err
+	case bytes.HasPrefix(line, []byte(keyStart)):
+		return nil, errors.New("the backup lacks its first line; on stdin, the passphrase comes before it and must end with a newline")
 	case !ours:
 		return nil, errors.New("it is not a backup of Factotum")
 	case err != nil || strings.HasSuffix(version, "\r"):
@@ -111,7 +131,7 @@ func unlock(key []byte, passphrase string) ([]age.Identity, error) {
 	defer runtime.GC() // or the heap would grow to twice what scrypt took
 	text, err := age.Decrypt(bytes.NewReader(key), holder)
 	if _, wrong := errors.AsType[*age.NoIdentityMatchError](err); wrong {
-		return nil, ErrPassphrase
+		return nil, cmp.Or(checkTypable(passphrase), ErrPassphrase)
 	} else if err != nil {
 		return nil, damaged(err)
 	}
