@@ -3,11 +3,28 @@ package e2e
 import (
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/examples/scripted"
 )
+
+func TestNoScheduledBackupGoesBeneathADiskThatIsNotMounted(t *testing.T) {
+	t.Parallel()
+	h, disk := newHome(t, nil), smallDisk(t, 16)
+	h.feed(passphrase, "backup", "schedule", disk, "--passphrase-stdin").exits(0)
+	if err := syscall.Unmount(disk, syscall.MNT_DETACH); err != nil {
+		t.Fatal(err)
+	}
+	serveConsole(h, "127.0.0.1:0")
+	var status api.Backups
+	eventually(t, "it has tried", func() bool {
+		status = decode[api.Backups](h.do("backup", "status", "--json").exits(0))
+		return status.Last != nil || status.Failure != ""
+	})
+	contains(t, status.Failure, "no disk is mounted on "+disk)
+}
 
 func TestABackupHasWhatARunningServerKeepsButNotItsPackages(t *testing.T) {
 	t.Parallel()

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/factotum/factotum/appliance/api"
@@ -60,7 +61,19 @@ func (b *Backups) note(change func(*past)) error {
 	return p.store(b.home)
 }
 
-func (b *Backups) plan() (s api.BackupSchedule) {
+// storedPlan is a schedule as the vault holds it.
+type storedPlan struct {
+	api.BackupSchedule
+	// Mounted says that a disk was mounted on the folder. Without it, the folder is still there.
+	Mounted bool `json:"mounted,omitempty"`
+}
+
+func isMountPoint(folder string) bool {
+	var own, parent syscall.Stat_t
+	return syscall.Stat(folder, &own) == nil && syscall.Stat(folder+"/..", &parent) == nil && own.Dev != parent.Dev
+}
+
+func (b *Backups) plan() (s storedPlan) {
 	_ = json.Unmarshal([]byte(b.vault.Note(planNote)), &s) // with no note, there is no plan
 	return s
 }
@@ -95,7 +108,7 @@ func (b *Backups) Schedule(s api.BackupSchedule) (api.Backups, error) {
 			return api.Backups{}, err
 		}
 		summary = fmt.Sprintf("Back up to %s every %v, and keep %d", s.Folder, s.Every, s.Keep)
-		note, _ = json.Marshal(s) // it always marshals
+		note, _ = json.Marshal(storedPlan{s, isMountPoint(s.Folder)}) // it always marshals
 	}
 	err := b.broker.ForOwner(api.AuditEntry{Tool: "backup schedule"}, func() (string, error) {
 		if err := b.vault.Update(nil, map[string]string{planNote: string(note)}); err != nil {
@@ -161,6 +174,9 @@ func (b *Backups) attempt(ctx context.Context) error {
 	start := fmt.Sprintf("factotum-%.3x-", b.vault.Derive("backups of "+string(b.home)))
 	file := filepath.Join(plan.Folder, start+time.Now().UTC().Format(stampLayout)+extension)
 	made, failure := b.audited("scheduled backup", file, func(made *api.Backup) error {
+		if plan.Mounted && !isMountPoint(plan.Folder) {
+			return fmt.Errorf("no disk is mounted on %s", plan.Folder)
+		}
 		_ = removeOldest(plan.Folder, "."+start+"*", 0, "") // the parts that a crash has left only take up room
 		return whole.Write(file, func(f *os.File) error { return b.write(ctx, plan.Lock, f, made) })
 	})

@@ -21,7 +21,7 @@ func backups(status api.Backups) api.Check {
 	switch {
 	case status.Failure != "":
 		c.Health, c.Detail = api.Broken, c.Detail+", and that fails: "+status.Failure
-		c.Fix = "make the folder writable or free some space, and run `factotum backup schedule FOLDER` again"
+		c.Fix = "mount the disk, make the folder writable or free some space, and then run `factotum backup schedule FOLDER` again"
 	case last == nil || status.Plan == nil && time.Since(last.Time) > stale || status.Plan != nil && time.Since(last.Time) > 2*status.Plan.Every:
 	case len(last.Gaps) > 0:
 		c.Detail, c.Fix = fmt.Sprintf("%s, and is incomplete: %s", c.Detail, last.Gaps[0]), "see `factotum backup status`"
