@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -49,7 +50,7 @@ func (d Doctor) Check(ctx context.Context) []api.Check {
 
 func verdict(name, detail string, err error, fix string) api.Check {
 	if err != nil {
-		return api.Check{Name: name, Health: api.Broken, Detail: err.Error(), Fix: fix}
+		return api.Check{Name: name, Health: api.Broken, Detail: strings.ReplaceAll(err.Error(), "\n", "; "), Fix: fix}
 	}
 	return api.Check{Name: name, Health: api.Healthy, Detail: detail}
 }
@@ -96,6 +97,9 @@ func (d Doctor) audit() api.Check {
 func (d Doctor) workspace() api.Check {
 	dir := d.Home.Workspace()
 	f, err := os.CreateTemp(dir, ".doctor")
+	if errors.Is(err, fs.ErrNotExist) {
+		return verdict("workspace", "", fmt.Errorf("%s is missing", dir), "put the folder back, or make an empty one")
+	}
 	if err == nil {
 		_, err = f.WriteString("written")
 		err = errors.Join(err, f.Close(), os.Remove(f.Name()))
@@ -117,7 +121,9 @@ func confinement() api.Check {
 const needsNPM = "run `factotum prepare runtimes`; without the Debian package, that needs npm"
 
 func (d Doctor) run(ctx context.Context, language api.Language, code, fix string) api.Check {
-	if settings, _ := d.Config.Current(); !settings.Enables("run_" + string(language)) {
+	if settings, err := d.Config.Current(); err != nil {
+		return api.Check{Name: string(language), Health: api.Degraded, Detail: "not tried, as the settings have a mistake"}
+	} else if !settings.Enables("run_" + string(language)) {
 		return verdict(string(language), "not tried, as EnabledTools turns it off", nil, "")
 	}
 	began := time.Now()

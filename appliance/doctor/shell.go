@@ -3,7 +3,9 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 
 	"github.com/factotum/factotum/appliance/api"
 	"github.com/factotum/factotum/sandbox/container"
@@ -48,6 +50,11 @@ func (d Doctor) image(engine container.Engine) api.Check {
 	settings, _ := d.Config.Current()
 	if _, err := d.Pool.Images.Ready(settings.Container.Image); err == nil {
 		return api.Check{Health: api.Healthy}
+	}
+	if archive := settings.Container.Image; filepath.IsAbs(archive) {
+		if _, err := os.Stat(archive); err != nil {
+			return verdict("shell", "", err, "correct Container.Image in the settings")
+		}
 	}
 	fix := "the first command prepares it, in a few minutes: factotum exec --lang shell -c true"
 	if engine.Service != "" {

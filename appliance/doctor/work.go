@@ -38,6 +38,11 @@ func (d Doctor) documents(ctx context.Context) api.Check {
 
 func (d Doctor) schedule(ctx context.Context) api.Check {
 	s, err := d.Client.Schedule(ctx)
+	for _, job := range s.Jobs {
+		if job.Problem != "" {
+			s.Problems = append(s.Problems, job.ID+" cannot run: "+job.Problem)
+		}
+	}
 	if err == nil && len(s.Problems) == 0 && !s.Running {
 		return api.Check{Name: "schedule", Health: api.Degraded, Detail: "nothing runs on schedule, and there is no console", Fix: "run `factotum serve`, or `factotum service install`"}
 	}
