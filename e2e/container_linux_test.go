@@ -269,3 +269,13 @@ func TestAShellFileRunsAsItWasSavedAndEndsWithItsCommand(t *testing.T) {
 		t.Fatal("the command outlived exec")
 	}
 }
+
+func TestTheCacheCanLieBehindALink(t *testing.T) {
+	t.Parallel()
+	h, link := newHome(t, nil), t.TempDir()+"/cache"
+	if err := os.Symlink(got(os.UserCacheDir())(t), link); err != nil {
+		t.Fatal(err)
+	}
+	h.env = append(h.env, "XDG_CACHE_HOME="+link)
+	h.execShell("echo inside").exits(0).says("inside")
+}

@@ -24,7 +24,7 @@ func FindHome() (Home, error) {
 // homes share.
 func CacheDir() (string, error) {
 	dir, err := os.UserCacheDir()
-	return filepath.Join(dir, "factotum"), err
+	return RealPath(filepath.Join(dir, "factotum")), err // runc takes no root behind a link
 }
 
 // ConfigFile is the path of the owner's settings.
