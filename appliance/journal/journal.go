@@ -5,12 +5,15 @@ package journal
 import (
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
+	failures "go.etcd.io/bbolt/errors"
 
 	"github.com/factotum/factotum/appliance/statefile"
 )
@@ -51,19 +54,41 @@ type Op struct {
 	err        error
 }
 
-// Open opens or creates the journal. It refuses a newer format untouched.
-func Open(path string) (*Journal, error) {
+// Open opens or creates the journal. It refuses a newer format, or a damaged file, untouched.
+func Open(path string) (j *Journal, err error) {
+	damaged := func(cause any) error {
+		return fmt.Errorf("the journal %s is damaged (%v); bring back a backup with `factotum restore FILE --replace`", path, cause)
+	}
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil { // bbolt trusts its file
+			j, err = nil, damaged(cause)
+		}
+	}()
 	db, err := bolt.Open(path, 0o600, &bolt.Options{
 		OpenFile: statefile.Open, Timeout: time.Second, FreelistType: bolt.FreelistMapType,
 	})
-	if err != nil {
+	if errors.Is(err, failures.ErrInvalid) || errors.Is(err, failures.ErrChecksum) {
+		return nil, damaged(err)
+	} else if err != nil {
 		return nil, fmt.Errorf("opening the journal %s: %w", path, err)
 	}
-	j := &Journal{db: db}
+	if err := db.View(checkLength); err != nil {
+		return nil, errors.Join(damaged(err), db.Close())
+	}
+	j = &Journal{db: db}
 	if err := j.checkFormat(); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}
 	return j, nil
+}
+
+func checkLength(tx *bolt.Tx) error {
+	info, err := os.Stat(tx.DB().Path())
+	if err == nil && info.Size() < tx.Size() {
+		return errors.New("it is cut short")
+	}
+	return err
 }
 
 const meta Table[int] = "meta"

@@ -68,3 +68,30 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 		t.Fatalf("opening it: %v", err)
 	}
 }
+
+func TestACutJournalIsNamedAndLeftAsItIs(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "journal")
+	j := open(t, path)
+	for n := range 5000 {
+		if err := j.Write(numbers.Put(Ordinal(n), n)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	errClose := j.Close()
+	whole, err := os.ReadFile(path)
+	if err := errors.Join(errClose, err); err != nil {
+		t.Fatal(err)
+	}
+	for _, size := range []int{100, 9000, 20_000, 60_000} {
+		path := filepath.Join(t.TempDir(), "cut")
+		if err := os.WriteFile(path, whole[:size], 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Open(path); err == nil || !strings.Contains(err.Error(), "factotum restore") {
+			t.Errorf("at %d bytes: %v", size, err)
+		}
+		if left, _ := os.ReadFile(path); !bytes.Equal(left, whole[:size]) {
+			t.Errorf("at %d bytes, it was changed", size)
+		}
+	}
+}

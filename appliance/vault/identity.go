@@ -45,8 +45,10 @@ func findIdentity(dir, credentials string, fresh bool) (*age.X25519Identity, Sou
 			return nil, "", fmt.Errorf("the vault's key from %s is not an age identity", source)
 		}
 		return identity, source, nil
-	case !fresh || !errors.Is(err, fs.ErrNotExist):
+	case !errors.Is(err, fs.ErrNotExist):
 		return nil, "", fmt.Errorf("reading the vault's key: %w", err)
+	case !fresh:
+		return nil, "", fmt.Errorf("reading the vault's key: %w; put it back, or bring back a backup with `factotum restore FILE --replace`", err)
 	}
 	identity, err := age.GenerateX25519Identity()
 	if err != nil {
