@@ -109,7 +109,7 @@ func TestABackupTakenUnderLoadRestoresToANewHome(t *testing.T) {
 	h.do("audit", "list").says("with the keys")
 
 	fresh := newHome(t, nil)
-	fresh.feed(passphrase+"\r\n"+backup.String(), "restore", "-", "--passphrase-stdin").exits(0).says(sent.ID+" (Send it later) was under way", "Host mode", "is paused")
+	fresh.feed(passphrase+backup.String(), "restore", "-", "--passphrase-stdin").exits(0).says(sent.ID+" (Send it later) was under way", "Host mode", "is paused")
 	wantTree(t, fresh.path("own"), treeOf(t, h.path("own")))
 	wantTree(t, fresh.path("many"), treeOf(t, h.path("many")))
 	if info, err := os.Stat(fresh.path("own/large")); err != nil || !info.ModTime().Equal(old) {
@@ -197,7 +197,7 @@ func TestARestoreThatFailsChangesNothingAndOneThatReplacesKeepsTheOldHome(t *tes
 		"": "not a backup", whole[:17]: "cut short", whole[:200]: "cut short", whole[:len(whole)/2]: "cut short", whole[:len(whole)-1]: "cut short",
 		strings.Replace(whole, " 1\n", " 2\n", 1): "upgrade Factotum",
 	} {
-		h.feed(passphrase+"\n"+text, "restore", "-", "--passphrase-stdin", "--replace").exits(1).says("nothing was restored", want)
+		h.feed(passphrase+"\r\n"+text, "restore", "-", "--passphrase-stdin", "--replace").exits(1).says("nothing was restored", want)
 	}
 	full := exec.Command("sh", "-c", `ulimit -f 1000; exec "$@"`, "sh", h.binary, "restore", file, "--passphrase-stdin", "--replace")
 	full.Env, full.Stdin = h.env, strings.NewReader(passphrase)

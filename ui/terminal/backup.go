@@ -9,7 +9,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -40,6 +39,7 @@ With - as FILE, it goes to stdout.`,
 	}, &p)
 	cmd.AddCommand(a.backupScheduleCommand(), &cobra.Command{
 		Use:     "status",
+		Aliases: []string{"list", "show"}, // or they would name files
 		Short:   "Say when the last backup was, and when the next is",
 		Example: "  factotum backup status --json",
 		Args:    takes(0, 0),
@@ -74,7 +74,7 @@ func (a *app) backUp(ctx context.Context, file string, p *passphrase) (err error
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(ctx, endings()...)
 	defer stop()
 	spinner.start(a.log, "Backing up", time.Now())
 	var made api.Backup

@@ -2,7 +2,6 @@ package terminal
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -20,7 +19,8 @@ func (a *app) backupScheduleCommand() *cobra.Command {
 	var p passphrase
 	var every string
 	var s api.BackupSchedule
-	cmd := a.takesPassphrase(&cobra.Command{
+	var cmd *cobra.Command
+	cmd = a.takesPassphrase(&cobra.Command{
 		Use:   "schedule [FOLDER]",
 		Short: "Have `serve` take backups by itself",
 		Long: `Have ` + "`serve`" + ` take backups by itself, starting at once. The passphrase is not stored.
@@ -29,6 +29,9 @@ Without FOLDER, or with "status", this shows the schedule. "off" ends it.`,
 		Example: "  factotum backup schedule /mnt/usb\n  factotum backup schedule /mnt/usb --every 6h --keep 28",
 		Args:    takes(0, 1),
 		RunE: a.connected(func(ctx context.Context, args []string) (err error) {
+			if len(args) == 0 && (cmd.Flags().Changed("every") || cmd.Flags().Changed("keep")) {
+				return api.BadInput("name the folder too, as a schedule is always set whole")
+			}
 			if len(args) == 0 || args[0] == "status" {
 				return a.showBackups(ctx)(a.client.Backups(ctx))
 			} else if args[0] == "off" {
@@ -73,7 +76,7 @@ func spellEvery(every time.Duration) string {
 	case every%time.Hour == 0:
 		return strings.TrimPrefix(amount.Of(int(every/time.Hour), "hour"), "1 ")
 	}
-	return fmt.Sprint(every)
+	return amount.Of(int(every/time.Minute), "minute")
 }
 
 func (a *app) showBackups(ctx context.Context) func(api.Backups, error) error {
@@ -92,7 +95,7 @@ func (a *app) showBackups(ctx context.Context) func(api.Backups, error) error {
 				a.out.line(plain, "None is scheduled. To change that: factotum backup schedule FOLDER")
 				return
 			}
-			a.out.line(plain, "One goes to %s every %s, and the last %d are kept. The next is due at %s.", plan.Folder, spellEvery(plan.Every), plan.Keep, clock(status.Next))
+			a.out.line(plain, "One goes to %s every %s, which keeps the last %d. The next is due at %s.", plan.Folder, spellEvery(plan.Every), plan.Keep, clock(status.Next))
 			if status.Failure != "" {
 				a.out.line(red, "The latest attempt failed: %s", status.Failure)
 			}

@@ -5,7 +5,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"syscall"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -43,6 +43,12 @@ func (a *app) restore(ctx context.Context, file string, p *passphrase, replace b
 		if err != nil {
 			return err
 		}
+		if before, version, ranOn := strings.Cut(text, api.BackupMagic); ranOn { // its file had no last newline
+			if text = strings.TrimSpace(before); text == "" {
+				return api.BadInput("the backup on stdin has no passphrase before it")
+			}
+			from = io.MultiReader(strings.NewReader(api.BackupMagic+version+"\n"), from)
+		}
 		ask = func() (string, error) { return text, nil }
 	} else {
 		f, err := os.Open(file)
@@ -52,7 +58,7 @@ func (a *app) restore(ctx context.Context, file string, p *passphrase, replace b
 		defer f.Close()
 		from = f
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(ctx, endings()...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends a read that hangs
 	done, err := a.Backups.Restore(ctx, from, func() (string, error) {

@@ -24,8 +24,6 @@ const (
 	format = "1"
 	// work is age's own cost for a passphrase: 2^18 rounds of scrypt, in 256 MiB.
 	work = 18
-	// keyStart is age's own first line, in base64.
-	keyStart = "YWdlLWVuY3J5cHRpb24ub3JnL3Yx"
 )
 
 // ErrPassphrase says that a passphrase does not open an archive.
@@ -93,8 +91,6 @@ func decrypt(from *bufio.Reader, passphrase func() (string, error)) (io.Reader, 
 	switch version, ours := strings.CutPrefix(strings.TrimSuffix(string(line), "\n"), api.BackupMagic); {
 	case err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull):
 		return nil, err
-	case bytes.HasPrefix(line, []byte(keyStart)):
-		return nil, errors.New("the backup lacks its first line; on stdin, the passphrase comes before it and must end with a newline")
 	case !ours:
 		return nil, errors.New("it is not a backup of Factotum")
 	case err != nil || strings.HasSuffix(version, "\r"):
