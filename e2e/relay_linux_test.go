@@ -1,10 +1,18 @@
 package e2e
 
 import (
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 )
+
+// inShell prepares a script whose $0 is the program.
+func (h *home) inShell(script string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(h.t.Context(), "sh", append([]string{"-ec", script, h.binary}, args...)...)
+	cmd.Env = h.env
+	return cmd
+}
 
 func TestARelayedCommandDoesWhatItsOwnProcessWould(t *testing.T) {
 	t.Parallel()
@@ -21,6 +29,13 @@ func TestARelayedCommandDoesWhatItsOwnProcessWould(t *testing.T) {
 		if relayed.stdout != own.stdout || relayed.stderr != own.stderr || relayed.code != own.code {
 			t.Errorf("%q gave %d %.200q %q, want %d %.200q %q", args, relayed.code, relayed.stdout, relayed.stderr, own.code, own.stdout, own.stderr)
 		}
+	}
+	h.feed("rm -rf notes", "policy", "check", "-").exits(0).says("ask", "Runs: rm -rf notes")
+	for _, flag := range []string{"", "--json=false"} {
+		succeeds(t, h.inShell(`! "$0" $1 exec -c 'import sys; sys.stdin.read()' </`, flag))
+		contains(t, succeeds(t, h.inShell(`trap '' HUP; d=$(mktemp -d); mkfifo $d/in
+"$0" $1 exec -c 'print("up", flush=True); print(input())' <$d/in >$d/out & exec 3>$d/in
+until grep -q up $d/out; do sleep 0.05; done; kill -HUP $!; sleep 0.1; echo survived >&3; wait $!; cat $d/out; rm -r $d`, flag)), "survived")
 	}
 	h.env = append(h.env, "GODEBUG=inittrace=1")
 	if trace := h.python("print(42)").exits(0).says("42", "init syscall").stderr; strings.Contains(trace, "init reflect") {

@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"io"
 	"os"
 	"os/signal"
 	"slices"
@@ -20,7 +21,10 @@ func init() {
 	}
 	defer socket.Close()
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	defer signal.Stop(signals)
 	broker := &Conn{Reader: socket, Writer: socket}
 	_, _ = socket.WriteString(Method + " / HTTP/1.1\r\nHost: broker\r\n\r\n") // if these fail, so does Receive
@@ -54,7 +58,10 @@ func attend(broker *Conn) int {
 		case Stdin:
 			go func() {
 				piece := make([]byte, 64<<10)
-				n, _ := os.Stdin.Read(piece)
+				n, err := os.Stdin.Read(piece)
+				if err != nil && err != io.EOF { //nolint:errorlint // Read returns it bare
+					os.Exit(fail(err.Error()))
+				}
 				_ = broker.Send(Stdin, piece[:n])
 			}()
 		case Exit:

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -34,7 +33,7 @@ FILE may be - for stdin. All that follows FILE goes to the program.`,
 		}
 		p := &program{app: a}
 		w := a.watch(p)
-		w.stopOn = append(w.stopOn, syscall.SIGTERM, syscall.SIGHUP) // as they would end the program itself
+		w.stopOn = endings() // as they would end the program itself
 		if err := w.run(ctx, func(ctx context.Context) api.Events { return a.client.Exec(ctx, e) }); err != nil {
 			return err
 		}

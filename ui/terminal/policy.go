@@ -19,11 +19,20 @@ func (a *app) policyCommand() *cobra.Command {
 container, taking the files that it names to be yours. Nothing runs, and the
 exit status is 0 whatever the verdict.
 
-Several arguments are joined with spaces, as eval joins them.`,
+Several arguments are joined with spaces, as eval joins them. With - as SCRIPT,
+it is read from stdin.`,
 		Example: example + "\n  factotum policy check --json -- \"$(cat build.sh)\"",
 		Args:    takes(1, -1),
 		RunE: a.connected(func(ctx context.Context, args []string) error {
-			check, err := a.client.CheckCommand(ctx, strings.Join(args, " "))
+			script := strings.Join(args, " ")
+			if script == "-" {
+				data, err := readAll(a.in)
+				if err != nil {
+					return err
+				}
+				script = string(data)
+			}
+			check, err := a.client.CheckCommand(ctx, script)
 			if err != nil {
 				return err
 			}
