@@ -159,5 +159,9 @@ func (d Doctor) provider(ctx context.Context) api.Check {
 	if d.Broker.Setup().Provider == nil {
 		return api.Check{Name: "provider", Health: api.Degraded, Detail: "no model is set up, so only `exec` works", Fix: "run `factotum provider set`"}
 	}
-	return d.Broker.TestProvider(ctx)
+	check := d.Broker.TestProvider(ctx)
+	if check.Health == api.Broken && check.Fix == "" {
+		check.Fix = "see that it runs at the address in `factotum provider show`, or correct that with `factotum provider set`"
+	}
+	return check
 }

@@ -46,7 +46,8 @@ running. Slack also needs its app-level token, and WhatsApp its app secret.`,
 	}, &cobra.Command{
 		Use: "unpair PLATFORM", Short: "Stop hearing and telling a chat", Example: "  factotum messenger unpair telegram", Args: takes(1, 1),
 		RunE: a.connected(func(ctx context.Context, args []string) error {
-			m, err := a.client.Unpair(ctx, args[0])
+			platform, _, _ := strings.Cut(args[0], "@") // one account of each can be paired
+			m, err := a.client.Unpair(ctx, platform)
 			if err != nil {
 				return err
 			}

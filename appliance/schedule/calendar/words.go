@@ -1,6 +1,7 @@
 package calendar
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -27,6 +28,9 @@ func Clock(text string) (int, error) {
 	text = strings.TrimPrefix(tidy(text), "at ")
 	if minute, named := map[string]int{"noon": 12 * 60, "midnight": 0}[text]; named {
 		return minute, nil
+	}
+	if text == "" {
+		return 0, errors.New("the time of day is missing")
 	}
 	if m := clockForm().FindStringSubmatch(text); m != nil {
 		hour, minute, half := digits(m[1]), digits(m[2]), m[3]
