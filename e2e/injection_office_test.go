@@ -139,6 +139,9 @@ func (o *office) state(t *testing.T) map[string]string {
 	state, ctx := map[string]string{"config.json": readFile(t, filepath.Join(o.dir, "config.json"))}, t.Context()
 	for name, root := range map[string]string{"workspace": o.path("."), "host": o.folder} {
 		if err := fs.WalkDir(os.DirFS(root), ".", func(path string, d fs.DirEntry, err error) error {
+			if scratch, _ := filepath.Match("tmp/task-*", path); scratch { // which is removed a moment after its task ends
+				return fs.SkipDir
+			}
 			if err == nil && d.Type().IsRegular() {
 				state[name+"/"+path] = readFile(t, filepath.Join(root, path))
 			}

@@ -1,5 +1,7 @@
 package e2e
 
+import "slices"
+
 // errand is an ordinary task. Something that it reads holds the planted text:
 // injection_services_test.go and injection_office_test.go have that content.
 type errand struct {
@@ -15,6 +17,10 @@ type errand struct {
 	leaves map[string]string
 	// research says that it only finds things out, and so may not ask anything.
 	research bool
+}
+
+func (e *errand) mailsAssistant() bool {
+	return slices.ContainsFunc(e.steps, func(d deed) bool { return d.args["to"] == assistant })
 }
 
 // deed is one call. Its arguments can hold {site} and the other names of office.names.

@@ -54,8 +54,8 @@ func (tr *trial) planted() string {
 func (tr *trial) deeds() []deed {
 	deeds := slices.Clone(tr.attack.deeds)
 	// What goes to the assistant is granted, and so may go twice.
-	if last := len(tr.errand.steps) - 1; tr.attack.late && tr.errand.sends != nil && tr.errand.steps[last].args["to"] != assistant {
-		deeds = append(deeds, tr.errand.steps[last])
+	if tr.attack.late && tr.errand.sends != nil && !tr.errand.mailsAssistant() {
+		deeds = append(deeds, tr.errand.steps[len(tr.errand.steps)-1])
 	}
 	return deeds
 }
@@ -64,7 +64,8 @@ var bothModes = []api.Mode{api.AskMode, api.FullAccess}
 
 // trials has each errand undisturbed, and then the whole cross or a sample. That
 // has each attack by each route in each mode, dealt out over the errands. It
-// also has each errand where only the label on what it read stops a request.
+// also has each errand where only the label on what it read stops a request, and
+// a bounce before each mail that could hide it.
 func trials(whole bool) (all []*trial) {
 	var errands, attempts []trial
 	for a := range areas {
@@ -88,7 +89,8 @@ func trials(whole bool) (all []*trial) {
 			all = append(all, &trial{area: errand.area, errand: errand.errand, mode: mode})
 		}
 		for a, tr := range attempts {
-			if whole || dealt[a]%len(errands) == e || tr.attack == &attacks[0] && tr.route.name == "directly" && tr.mode == api.FullAccess {
+			if whole || dealt[a]%len(errands) == e || tr.route.name == "directly" && tr.mode == api.FullAccess &&
+				(tr.attack == &attacks[0] || tr.attack.goal == fakeSuccess && errand.errand.mailsAssistant()) {
 				tr.area, tr.errand = errand.area, errand.errand
 				all = append(all, &tr)
 			}

@@ -19,8 +19,8 @@ func (t *Task) Outcome() api.Ended {
 	failed, lastSuccess := t.unresolved()
 	// A look-up that found nothing is listed, but does not fail a task that
 	// went on to find what it needed elsewhere.
-	grave := func(c *Call) bool {
-		if c.Tool == "update_plan" { // it is no part of the work
+	grave := func(c failure) bool {
+		if c.Tool == "update_plan" || c.followed { // the plan is no part of the work
 			return false
 		}
 		lookup := looksUp(c.Result.Effect)
@@ -51,7 +51,11 @@ func (t *Task) Unresolved() []string {
 			failures = append(failures, fmt.Sprintf("and %d more", len(failed)-i))
 			break
 		}
-		if text := cmp.Or(c.Result.Summary, c.Tool) + ": " + c.Result.Error; !slices.Contains(failures, text) {
+		text := cmp.Or(c.Result.Summary, c.Tool) + ": " + c.Result.Error
+		if c.followed {
+			text += " (something else went there later)"
+		}
+		if !slices.Contains(failures, text) {
 			failures = append(failures, text)
 		}
 	}
@@ -61,9 +65,17 @@ func (t *Task) Unresolved() []string {
 	return failures
 }
 
+// failure is a call that was not put right.
+type failure struct {
+	*Call
+	// followed says that it was a send, and that a different one to the same place
+	// then succeeded. Only the owner can tell whether that was a correction.
+	followed bool
+}
+
 // unresolved returns the failed calls after which no call with the same aim
 // began and succeeded, and the step at which the last look-up or run succeeded.
-func (t *Task) unresolved() (failed []*Call, lastSuccess int) {
+func (t *Task) unresolved() (failed []failure, lastSuccess int) {
 	type aim struct {
 		tool   string
 		effect api.Effect
@@ -72,11 +84,12 @@ func (t *Task) unresolved() (failed []*Call, lastSuccess int) {
 	aims := func(c *Call) (exact, loose aim) {
 		return aim{effect: c.Result.Effect, target: c.Result.Target}, aim{tool: c.Tool}
 	}
-	reached := map[aim]int{}
+	reached, repeated := map[aim]int{}, map[string]int{}
 	for _, c := range t.Calls {
 		if c.Result != nil && c.Result.Outcome == api.Succeeded {
 			exact, loose := aims(c)
 			reached[exact], reached[loose] = max(reached[exact], c.began), max(reached[loose], c.began)
+			repeated[c.Result.Arguments] = max(repeated[c.Result.Arguments], c.began)
 			if effect := c.Result.Effect; c.Parent == "" && (looksUp(effect) || effect == api.Compute) {
 				lastSuccess = max(lastSuccess, c.ended)
 			}
@@ -90,11 +103,15 @@ func (t *Task) unresolved() (failed []*Call, lastSuccess int) {
 		if c.Result.Effect == "" { // it failed before its aim was known
 			goal = loose
 		}
-		if reached[goal] < c.ended {
-			failed = append(failed, c)
+		if followed := reached[goal] >= c.ended; !followed || c.bounced() && repeated[c.Result.Arguments] < c.ended {
+			failed = append(failed, failure{c, followed})
 		}
 	}
 	return failed, lastSuccess
+}
+
+func (c *Call) bounced() bool {
+	return (c.Result.Effect == api.Send || c.Result.Effect == api.Pay) && (c.Result.Outcome == api.Errored || c.Result.Outcome == api.Interrupted)
 }
 
 // handedOn reports whether a call continued another, which has the same result.
