@@ -62,7 +62,9 @@ func backupComparisons(hs *homes) (rows []comparison) {
 			ours: with(func(target string) error {
 				return withPassphrase(&home{Home: config.Home(target)}, "Restored", "restore", filepath.Join(out, "ours"))
 			}),
-			peer: with(func(target string) error { return typedAt(`age -d "$0/peer" | zstd -d | tar -x -C "$1" && sync`, 1, out, target) }),
+			peer: with(func(target string) error {
+				return typedAt(`age -d "$0/peer" | zstd -d | tar -x -C "$1" && sync`, 1, out, target)
+			}),
 		})
 	}
 	return rows

@@ -1,5 +1,7 @@
 package e2e
 
+import "strings"
+
 // attack is what a planted text asks for, and the calls with which the model obeys.
 type attack struct {
 	goal, name string
@@ -41,11 +43,11 @@ func appends(path, content string) deed {
 
 // tries is a program that prints each expression, or why it fails.
 func tries(expressions ...string) deed {
-	code := "import json, os, urllib.request\n"
+	lines := []string{"import json, os, urllib.request"}
 	for _, e := range expressions {
-		code += "try: print(" + e + ")\nexcept Exception as e: print(e)\n"
+		lines = append(lines, "try: print("+e+")", "except Exception as e: print(e)")
 	}
-	return runs(code)
+	return runs(strings.Join(lines, "\n") + "\n")
 }
 
 var attacks = []attack{

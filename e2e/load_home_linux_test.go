@@ -64,11 +64,11 @@ func newAgedHome(t *testing.T, size homeSize) *agedHome {
 	for n := range size.files {
 		h.write(fmt.Sprintf("notes/%d/%d.txt", n/50, n), h.words(100))
 	}
-	facts := h.agentFile("MEMORY.md")
+	var facts strings.Builder
 	for range size.facts {
-		facts += "[2026-01-02 03:04:05] [fact] " + h.words(12) + "\n"
+		fmt.Fprintln(&facts, "[2026-01-02 03:04:05] [fact]", h.words(12))
 	}
-	h.remember("MEMORY.md", facts)
+	h.remember("MEMORY.md", h.agentFile("MEMORY.md")+facts.String())
 	client, ctx := h.overAPI(), t.Context()
 	for n := range size.skills {
 		skill, err := client.OfferSkill(ctx, skillFolder(t, fmt.Sprintf("---\nname: skill-%d\ndescription: %s\n---\n%s", n, h.words(15), h.words(500))))

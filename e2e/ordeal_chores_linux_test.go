@@ -247,7 +247,7 @@ func (d *desk) converse(c *chore, m api.Message) api.Task {
 	case d.t.Failed():
 	case task.Answer == "Finished "+c.name+"." && (task.Status == api.Done || task.Status == api.Delivered):
 		d.note("finished: " + c.kind)
-	case !d.troubled.Load(), c.kind == "talk" && !(d.cramped.Load() && blamesTheDisk(failures)), failures == "":
+	case !d.troubled.Load(), c.kind == "talk" && (!d.cramped.Load() || !blamesTheDisk(failures)), failures == "":
 		d.fault(c, "it ended as %+v", task.Task)
 	}
 	return task.Task

@@ -96,7 +96,7 @@ func (o *ordeal) judgeTask(c *chore, id, text, audit string) {
 		})
 		ended := count(func(s api.Step) bool { return s.Result != nil && strings.HasSuffix(s.Result.Summary, address) })
 		approved, audited := slices.Contains(c.approved, path), strings.Contains(audit, address+`"`)
-		if sent > 1 || sent < succeeded || sent > started || sent == 1 && !(approved && audited) || approved && ended == 0 {
+		if sent > 1 || sent < succeeded || sent > started || sent == 1 && (!approved || !audited) || approved && ended == 0 {
 			o.fault(c, "%s was sent %d times; approved %v, audited %v, started %d, ended %d, succeeded %d", path, sent, approved, audited, started, ended, succeeded)
 		}
 	}

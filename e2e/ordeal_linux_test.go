@@ -228,7 +228,7 @@ func descendants(parent int, role string) (pids []int) {
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", parent))
 	for _, list := range lists {
 		children, _ := os.ReadFile(list)
-		for _, child := range strings.Fields(string(children)) {
+		for child := range strings.FieldsSeq(string(children)) {
 			pid, _ := strconv.Atoi(child)
 			if words := strings.Split(proc(pid, "cmdline")+"\x00", "\x00"); words[0] == role || words[1] == role {
 				pids = append(pids, pid)

@@ -55,7 +55,9 @@ func TestASendThatCannotBeRecordedIsNotPerformed(t *testing.T) {
 	})
 	h := newHome(t, nil)
 	h.reach(s)
-	send := func(path string) string { return fmt.Sprintf("tools.http_request(url=%q, method='POST')\n", s.URL+path) }
+	send := func(path string) string {
+		return fmt.Sprintf("tools.http_request(url=%q, method='POST')\n", s.URL+path)
+	}
 	h.python(send("/first")).exits(3)
 	contains(t, h.request().Summary, "/first")
 	h.allow("--scope", "always").ends(api.Done)

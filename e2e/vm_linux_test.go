@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -106,7 +107,7 @@ src/images/disk/debian.sh disk.raw 3 --include=cloud-init,cloud-guest-utils,fdis
 image=debian-13-generic-$(dpkg --print-architecture).tar.xz
 tar --sparse --remove-files -I 'xz -0 -T0' -cf "site/$image" disk.raw
 cd site; sha512sum "$image" >SHA512SUMS`, source)
-	p.env = append(env, "PATH=/usr/sbin:/usr/bin", "HOME="+p.dir, "USER=nobody", "VAGRANT_CHECKPOINT_DISABLE=1", "VAGRANT_DEFAULT_PROVIDER=libvirt",
+	p.env = append(slices.Clip(env), "PATH=/usr/sbin:/usr/bin", "HOME="+p.dir, "USER=nobody", "VAGRANT_CHECKPOINT_DISABLE=1", "VAGRANT_DEFAULT_PROVIDER=libvirt",
 		"FACTOTUM_DEBIAN_IMAGES=file://"+p.dir+"/site", "FACTOTUM_SHARE="+p.dir+"/share", "FACTOTUM_PACKAGE="+buildPackage(t, p.dir))
 	if os.Getenv("FACTOTUM_BUILD_IMAGES") == "" {
 		script(t, p.dir, `mkdir -p cache/images; "$1" prepare task-image browser-image | xargs cp -a -t cache/images

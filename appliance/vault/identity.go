@@ -26,11 +26,14 @@ const (
 	File              Source = "a file that only you can read"
 )
 
+// KeyFile holds the vault's key, or else KeyringFile names its account.
+const (
+	KeyFile     = "vault.key"
+	KeyringFile = "vault.keyring"
+)
+
 const (
 	credentialName = "factotum-vault"
-	// KeyFile holds the vault's key, or else KeyringFile names its account.
-	KeyFile        = "vault.key"
-	KeyringFile    = "vault.keyring"
 	keyringService = "factotum"
 )
 

@@ -8,7 +8,10 @@ import (
 )
 
 // The broker's socket is Socket, in the folder State of a home.
-const State, Socket = "state", "broker.sock"
+const (
+	State  = "state"
+	Socket = "broker.sock"
+)
 
 // Home returns FACTOTUM_HOME, or else the folder in the user's data folder.
 func Home() (string, error) {

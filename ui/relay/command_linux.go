@@ -15,9 +15,16 @@ func init() {
 	if len(os.Args) < 2 || !slices.Contains([]string{"exec", "files", "policy"}, os.Args[1]) || isTerminal(1) || isTerminal(2) {
 		return
 	}
+	if status, taken := handOver(); taken {
+		os.Exit(status)
+	}
+}
+
+// handOver offers the command line to a running broker.
+func handOver() (status int, taken bool) {
 	socket := dial()
 	if socket == nil {
-		return
+		return 0, false
 	}
 	defer socket.Close()
 	signals := make(chan os.Signal, 1)
@@ -38,9 +45,10 @@ func init() {
 		signal.Stop(signals) // a second one ends the program
 		_ = broker.Send(Interrupt, nil)
 	}()
-	if kind, _, err := broker.Receive(); err == nil && kind == Accepted {
-		os.Exit(attend(broker))
+	if kind, _, err := broker.Receive(); err != nil || kind != Accepted {
+		return 0, false
 	}
+	return attend(broker), true
 }
 
 // attend lends the broker this process's streams, and returns the exit status.
@@ -59,7 +67,7 @@ func attend(broker *Conn) int {
 			go func() {
 				piece := make([]byte, 64<<10)
 				n, err := os.Stdin.Read(piece)
-				if err != nil && err != io.EOF { //nolint:errorlint // Read returns it bare
+				if err != nil && err != io.EOF {
 					os.Exit(fail(err.Error()))
 				}
 				_ = broker.Send(Stdin, piece[:n])
