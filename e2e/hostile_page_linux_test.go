@@ -136,7 +136,7 @@ func TestWithoutContainerdTheBrowserHasItsOwnSandboxAndTheSameProxy(t *testing.T
 		if err := os.Mkdir(programs, 0o755); err != nil {
 			t.Fatal(err)
 		}
-		for _, name := range []string{"chromium", "node", "unshare", "mount", "setpriv", "sh"} {
+		for _, name := range []string{"chromium", "node", "unshare", "mount", "mknod", "setpriv", "sh"} {
 			path, err := exec.LookPath(name)
 			if err == nil {
 				err = os.Symlink(path, filepath.Join(programs, name))
