@@ -78,7 +78,7 @@ test-appliance:
 # The whole injection suite, of which `make test` runs a sample.
 test-injections:
 	.ci/packages $(CONTAINERS)
-	$(AS_ROOT) env FACTOTUM_INJECTIONS=all go test -count=1 -timeout 2h -run Injections ./e2e
+	$(AS_ROOT) env FACTOTUM_INJECTIONS=all go test -count=1 -v -timeout 2h -run Injections ./e2e
 
 # Builds Factotum without each of its guards in turn, and wants that suite to notice.
 test-guards:

@@ -90,7 +90,7 @@ func reportIdleApps(homes *homes) error {
 		if err != nil {
 			return err
 		}
-		time.Sleep(time.Duration(min(count, 17)) * time.Second)
+		time.Sleep(17 * time.Second) // for both, since a broker at rest gives memory back
 		if sizes[i], err = h.megabytes("Rss"); err != nil {
 			return err
 		}
