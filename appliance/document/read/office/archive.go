@@ -10,6 +10,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/klauspost/compress/flate"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -48,6 +49,7 @@ func Open(data []byte, limit int64) (*Archive, error) {
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, errors.New("it is cut short or damaged: its ZIP directory is missing")
 	}
+	z.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	a := &Archive{files: map[string]*zip.File{}, limit: limit, unread: 2 * limit}
 	room := uint64(limit)
 	for _, f := range z.File { // the zip package holds each file to its stated size
@@ -128,7 +130,7 @@ func (a *Archive) tree(name string) (root *node) {
 	return root
 }
 
-// each visits a part's elements at one depth, and builds only one at a time.
+// each visits a part's elements at one depth, while another core builds the next few.
 func (a *Archive) each(name string, depth int, visit func(*node)) {
 	if name == "" || a.err != nil {
 		return
@@ -142,9 +144,17 @@ func (a *Archive) each(name string, depth int, visit func(*node)) {
 		a.err = job.TooLarge("unpacked, it", a.limit)
 		return
 	}
-	data, err := unpack(f)
-	if err == nil {
-		err = scan(data, depth, visit)
+	var err error
+	found := make(chan *node, 64)
+	go func() {
+		defer close(found)
+		var data []byte
+		if data, err = unpack(f); err == nil {
+			err = scan(data, depth, func(n *node) { found <- n })
+		}
+	}()
+	for n := range found {
+		visit(n)
 	}
 	if err != nil && a.err == nil {
 		a.err = fmt.Errorf("it is damaged: %s: %w", name, err)
