@@ -4,12 +4,10 @@ package agent
 
 import (
 	"context"
-	"errors"
 	"net"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -30,10 +28,12 @@ func heavy(tool string) bool {
 
 // Run works on the channel's task until its turn is over.
 func Run(ctx context.Context, channel net.Conn) error {
-	transport := over(channel)
-	broker := api.NewAgent(transport)
-	err := loop(ctx, broker, newModel(transport, broker))
+	conn, err := over(ctx, channel)
 	if err != nil {
+		return err
+	}
+	broker := api.NewAgent(conn)
+	if err := loop(ctx, broker, newModel(conn, broker)); err != nil {
 		return broker.Halt(ctx, err.Error())
 	}
 	return nil
@@ -83,15 +83,11 @@ func perform(ctx context.Context, broker *api.Agent, turn api.Turn) error {
 	return running.Wait()
 }
 
-// over returns a transport whose only connection is the channel.
-func over(channel net.Conn) http.RoundTripper {
-	var used sync.Once
-	return &http.Transport{
-		Protocols: api.ChannelProtocols(),
-		DialContext: func(context.Context, string, string) (conn net.Conn, err error) {
-			err = errors.New("the channel to the broker has closed")
-			used.Do(func() { conn, err = channel, nil })
-			return conn, err
-		},
+// over speaks HTTP on the channel. A Transport would not do, as its pool now and then dials again.
+func over(ctx context.Context, channel net.Conn) (*http.ClientConn, error) {
+	transport := &http.Transport{
+		Protocols:   api.ChannelProtocols(),
+		DialContext: func(context.Context, string, string) (net.Conn, error) { return channel, nil },
 	}
+	return transport.NewClientConn(ctx, "http", "broker:80")
 }
