@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -61,5 +60,5 @@ func (a *App) archive(ctx context.Context) (string, error) {
 	}
 	defer e.Close()
 	name := filepath.Join(a.apps.Backups, e.name+time.Now().Format("-2006-01-02-150405.000")+".zip")
-	return name, cmp.Or(statefile.MakeDir(a.apps.Backups), whole.Write(name, func(f *os.File) error { return e.Write(f) }))
+	return name, cmp.Or(statefile.MakeDir(a.apps.Backups), whole.Write(name, e.Write))
 }

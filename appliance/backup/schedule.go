@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -178,7 +179,7 @@ func (b *Backups) attempt(ctx context.Context) error {
 			return fmt.Errorf("no disk is mounted on %s", plan.Folder)
 		}
 		_ = removeOldest(plan.Folder, "."+start+"*", 0, "") // the parts that a crash has left only take up room
-		return whole.Write(file, func(f *os.File) error { return b.write(ctx, plan.Lock, f, made) })
+		return whole.Write(file, func(w io.Writer) error { return b.write(ctx, plan.Lock, w, made) })
 	})
 	if ctx.Err() != nil {
 		return ctx.Err()

@@ -54,8 +54,8 @@ func Read(name string, limit int64) ([]byte, error) {
 // Write replaces a file, durably and all at once, with one that only the owner
 // can read.
 func Write(name string, data []byte) error {
-	return whole.Write(name, func(f *os.File) error {
-		_, err := f.Write(data)
+	return whole.Write(name, func(w io.Writer) error {
+		_, err := w.Write(data)
 		return err
 	})
 }

@@ -58,11 +58,11 @@ With - as FILE, it goes to stdout.`,
 
 func (a *app) backUp(ctx context.Context, file string, p *passphrase) (err error) {
 	order := api.BackupOrder{File: file}
-	store := func(fill func(*os.File) error) error { return fill(os.Stdout) }
+	store := func(fill func(io.Writer) error) error { return fill(os.Stdout) }
 	switch {
 	case file != "-":
 		order.File, err = backupFile(file)
-		store = func(fill func(*os.File) error) error { return whole.Write(order.File, fill) }
+		store = func(fill func(io.Writer) error) error { return whole.Write(order.File, fill) }
 	case a.out.terminal:
 		err = api.BadInput("a backup is not for the screen").WithHint("Name a file, or send stdout to one")
 	default:
@@ -78,8 +78,8 @@ func (a *app) backUp(ctx context.Context, file string, p *passphrase) (err error
 	defer stop()
 	spinner.start(a.log, "Backing up", time.Now())
 	var made api.Backup
-	if err := store(func(f *os.File) (err error) {
-		buffered := bufio.NewWriterSize(struct{ io.Writer }{f}, 256<<10) // the file's own ReadFrom would pass the buffer by
+	if err := store(func(w io.Writer) (err error) {
+		buffered := bufio.NewWriterSize(struct{ io.Writer }{w}, 256<<10) // a file's own ReadFrom would pass the buffer by
 		if made, err = a.client.Backup(ctx, order, buffered); err != nil {
 			return err
 		}
