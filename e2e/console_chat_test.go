@@ -147,6 +147,21 @@ func consoleHistory(t *testing.T, browser playwright.Browser) {
 	if moved != false {
 		t.Error("earlier messages moved what was being read")
 	}
+	if pulled := b.eval(`async () => {
+		const { Viewport } = await import(new URL("chat/viewport.js", document.querySelector("script[type=module]").src));
+		const view = new Viewport(async () => {}, async () => {});
+		Object.assign(view.element.style, { position: "fixed", height: "100px" });
+		view.content.style.height = "5000px";
+		document.body.append(view.element);
+		view.pin();
+		view.element.scrollTop = 1000;
+		view.update(() => {});
+		const { scrollTop } = view.element;
+		view.element.remove();
+		return scrollTop !== 1000;
+	}`); pulled != false {
+		t.Error("news that came in the same frame as a scroll took the view back to the end")
+	}
 
 	b.keys("Control+k")
 	b.fill("Words to find", "QUESTION 170.")

@@ -90,8 +90,7 @@ class Chat {
         return;
       }
       checked = true;
-      for (const event of events) this.take(event);
-      this.view.keep();
+      this.view.update(() => events.forEach((event) => this.take(event)));
     }
   }
 

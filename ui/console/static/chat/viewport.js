@@ -12,6 +12,8 @@ export class Viewport {
   detached = false;
   /** @type {Element[]} the waiting cards that the owner has written past */
   passed = [];
+  /** How far down the view was last known to be. */
+  offset = 0;
 
   /** @param {() => Promise<void>} earlier @param {() => Promise<void>} later */
   constructor(earlier, later) {
@@ -20,12 +22,7 @@ export class Viewport {
     this.top = edge(view, "Show earlier messages", earlier);
     this.bottom = edge(view, "Show later messages", later);
     view.append(this.top, this.content, this.bottom);
-    let top = 0;
-    view.onscroll = () => {
-      const short = this.goal() - view.scrollTop;
-      if (short < 40 || view.scrollTop < top) this.hold(Math.abs(short) < 40 && !this.detached);
-      top = view.scrollTop;
-    };
+    view.onscroll = () => this.scrolled();
     // What the owner unfolds must stay where it is.
     view.addEventListener("click", ({ target }) => {
       if (target instanceof Element && target.closest("details:not([open]) > summary")) this.pinned = false;
@@ -41,6 +38,20 @@ export class Viewport {
   /** @param {HTMLElement} element */
   show(element) {
     this.content.replaceChildren(element);
+  }
+
+  scrolled() {
+    const { scrollTop } = this.element;
+    const short = this.goal() - scrollTop;
+    if (short < 40 || scrollTop < this.offset) this.hold(Math.abs(short) < 40 && !this.detached);
+    this.offset = scrollTop;
+  }
+
+  /** Changes the content. The owner may have scrolled since the last frame, which no event has told yet. @param {() => void} change */
+  update(change) {
+    if (this.element.scrollTop !== this.offset) this.scrolled();
+    change();
+    this.keep();
   }
 
   /** @param {boolean} pinned */
@@ -76,6 +87,7 @@ export class Viewport {
   pin() {
     this.hold(!this.detached);
     this.element.scrollTo(0, this.goal());
+    this.offset = this.element.scrollTop;
   }
 
   keep() {
