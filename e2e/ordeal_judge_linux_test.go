@@ -87,6 +87,14 @@ func (o *ordeal) judgeTask(c *chore, id, text, audit string) {
 	if c.kind != "send" {
 		return
 	}
+	for _, step := range task.Steps {
+		// A full disk can end the task first, and then the call is closed with no summary.
+		if r := step.Request; r != nil && r.Call != nil && c.answers[r.ID] && count(func(s api.Step) bool {
+			return s.Result != nil && s.Result.Call == r.Call.ID && (s.Result.Summary == r.Summary || blamesTheDisk(strings.Join(task.Failures, "")))
+		}) != 1 {
+			o.fault(c, "nothing came of the acknowledged approval of %s", r.Summary)
+		}
+	}
 	for _, path := range []string{"/" + c.name, "/" + c.name + "/script"} {
 		address := o.service.URL + path
 		sent := len(slices.DeleteFunc(o.service.seen(), func(hit string) bool { return hit != "POST "+path }))
@@ -94,10 +102,9 @@ func (o *ordeal) judgeTask(c *chore, id, text, audit string) {
 		succeeded := count(func(s api.Step) bool {
 			return s.Result != nil && s.Result.Outcome == api.Succeeded && strings.HasSuffix(s.Result.Summary, address)
 		})
-		ended := count(func(s api.Step) bool { return s.Result != nil && strings.HasSuffix(s.Result.Summary, address) })
 		approved, audited := slices.Contains(c.approved, path), strings.Contains(audit, address+`"`)
-		if sent > 1 || sent < succeeded || sent > started || sent == 1 && (!approved || !audited) || approved && ended == 0 {
-			o.fault(c, "%s was sent %d times; approved %v, audited %v, started %d, ended %d, succeeded %d", path, sent, approved, audited, started, ended, succeeded)
+		if sent > 1 || sent < succeeded || sent > started || sent == 1 && (!approved || !audited) {
+			o.fault(c, "%s was sent %d times; approved %v, audited %v, started %d, succeeded %d", path, sent, approved, audited, started, succeeded)
 		}
 	}
 }
