@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,7 +12,11 @@ import (
 	"testing"
 	"time"
 
+	bolt "go.etcd.io/bbolt"
+
 	"github.com/factotum/factotum/appliance/api"
+	"github.com/factotum/factotum/appliance/config"
+	"github.com/factotum/factotum/appliance/journal"
 	"github.com/factotum/factotum/examples/scripted"
 )
 
@@ -54,6 +59,53 @@ func TestWhileTheDiskIsFullAnApprovalIsKeptForLaterAndATaskCanBeAborted(t *testi
 	h.do("approvals", "allow", "--json", waiting.ID).ends(api.Done)
 	s.got(t, "POST /")
 	lacks(t, h.do("tasks", "list").says("aborted").stdout, "Refused untouched")
+}
+
+func TestAStartOnAFullDiskFinishesAnUndoAndHearsTheChatOnceThereIsRoom(t *testing.T) {
+	t.Parallel()
+	dir := smallDisk(t, 16)
+	p := connectPhone(newHomeIn(t, filepath.Join(dir, "home"), scripted.Steps(say("Here I am."))), "telegram")
+	p.serve()
+	p.pair()
+	task := p.do("exec", "--json", "-c", "open('note', 'w').write('x')").ends(api.Waiting)
+	p.do("approvals", "allow", p.request().ID).exits(0)
+	p.crash()
+
+	// The broker dies when an undo has changed the files, and not yet the journal.
+	file, before := config.Home(p.dir).State("journal.db"), filepath.Join(dir, "before")
+	copyAmidUndo(t, file, before, task.ID)
+	p.do("undo").exits(0)
+	p.killBroker()
+	if err := os.Rename(before, file); err != nil {
+		t.Fatal(err)
+	}
+
+	makeRoom := fill(t, filepath.Join(dir, "ballast"), 0)
+	p.serve()
+	p.do("tasks", "list").exits(1).says("the disk is full")
+	makeRoom()
+	p.says("Are you there?")
+	p.hears("Here I am.")
+	p.holds("note", missing)
+	p.do("tasks", "list").says("(undone)")
+	p.do("audit", "verify").exits(0)
+}
+
+// copyAmidUndo copies a journal without its free pages, which would let it go on with a full disk.
+func copyAmidUndo(t *testing.T, from, to, task string) {
+	source, errSource := bolt.Open(from, 0o600, nil)
+	target, errTarget := bolt.Open(to, 0o600, nil)
+	if err := errors.Join(errSource, errTarget); err != nil {
+		t.Fatal(err)
+	}
+	err := errors.Join(bolt.Compact(target, source, 0), source.Close(), target.Close())
+	j, errOpen := journal.Open(to)
+	if err = errors.Join(err, errOpen); err == nil {
+		err = errors.Join(j.Commit(journal.Table[string]("undoing").Put(task, task)), j.Close())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 // smallDisk returns a folder that is a file system of its own.

@@ -56,8 +56,12 @@ func (b *Broker) ForOwner(e api.AuditEntry, do func() (summary string, err error
 		return err
 	}
 	summary, err := do()
-	if e.Summary, e.Outcome = summary, outcomeOf(err); err != nil {
-		e.Summary = err.Error()
+	return errors.Join(err, b.recordOutcome(e, summary, err), b.journal.Sync())
+}
+
+func (b *Broker) recordOutcome(e api.AuditEntry, summary string, failure error) error {
+	if e.Summary, e.Outcome = summary, outcomeOf(failure); failure != nil {
+		e.Summary = failure.Error()
 	}
-	return errors.Join(err, b.record(e), b.journal.Sync())
+	return b.record(e)
 }

@@ -41,7 +41,17 @@ func (j *Journal) fail(err error) error {
 		j.syncIn(retry)
 	}
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		return fmt.Errorf("the disk is full, so nothing is recorded or done until you make room: %w", err)
+		return stall{fmt.Errorf("the disk is full, so nothing is recorded or done until you make room: %w", err)}
 	}
-	return fmt.Errorf("writing the journal: %w", err)
+	return stall{fmt.Errorf("writing the journal: %w", err)}
+}
+
+type stall struct{ error }
+
+func (s stall) Unwrap() error { return s.error }
+
+// Stalled reports whether an error came of a disk that took nothing, so that it is worth trying again after Await.
+func Stalled(err error) bool {
+	_, stalled := errors.AsType[stall](err)
+	return stalled
 }

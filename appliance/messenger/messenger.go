@@ -45,8 +45,23 @@ func (ms *Messengers) Start(ctx context.Context) {
 // reopen leaves a platform with a line if it is paired, and else with none.
 func (ms *Messengers) reopen(kind platform.Kind) {
 	ms.close(kind)
-	if p, _, _ := pairings.Get(ms.journal(), kind.Name); p.Owner != "" { // List tells of one that cannot be read
+	switch p, _, err := pairings.Get(ms.journal(), kind.Name); {
+	case journal.Stalled(err):
+		go ms.reopenLater(ms.life, kind)
+	case p.Owner != "": // List tells of one that is damaged
 		ms.open(kind, p, ms.Vault.Get(secretName(kind)), nil)
+	}
+}
+
+// reopenLater waits for the disk to take writes again.
+func (ms *Messengers) reopenLater(ctx context.Context, kind platform.Kind) {
+	if ms.journal().Await(ctx) != nil {
+		return
+	}
+	ms.mu.Lock()
+	defer ms.mu.Unlock()
+	if ms.lines[kind.Name] == nil {
+		ms.reopen(kind)
 	}
 }
 
