@@ -27,14 +27,14 @@ func handOver() (status int, taken bool) {
 		return 0, false
 	}
 	defer socket.Close()
+	// The broker takes the connection while the signals are set up. If a write fails, so does Receive.
+	_, _ = socket.WriteString(Method + " / HTTP/1.1\r\nHost: broker\r\n\r\n")
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signal.Notify(signals, syscall.SIGHUP)
 	}
-	defer signal.Stop(signals)
 	broker := &Conn{Reader: socket, Writer: socket}
-	_, _ = socket.WriteString(Method + " / HTTP/1.1\r\nHost: broker\r\n\r\n") // if these fail, so does Receive
 	line := []byte(os.Args[1])
 	for _, arg := range os.Args[2:] {
 		line = append(append(line, 0), arg...)
@@ -46,6 +46,7 @@ func handOver() (status int, taken bool) {
 		_ = broker.Send(Interrupt, nil)
 	}()
 	if kind, _, err := broker.Receive(); err != nil || kind != Accepted {
+		signal.Stop(signals) // too slow to defer
 		return 0, false
 	}
 	return attend(broker), true
