@@ -68,9 +68,13 @@ func (v *vm) inside(text string) string {
 // await waits until a script succeeds in the guest.
 func (v *vm) await(text string) {
 	v.t.Helper()
-	for deadline := time.Now().Add(15 * time.Minute); v.ssh(text).Run() != nil; time.Sleep(3 * time.Second) {
+	for deadline := time.Now().Add(15 * time.Minute); ; time.Sleep(3 * time.Second) {
+		said, err := v.ssh(text).CombinedOutput()
+		if err == nil {
+			return
+		}
 		if time.Now().After(deadline) {
-			v.t.Fatalf("gave up waiting for %s", text)
+			v.t.Fatalf("gave up waiting for %s: %v: %s", text, err, said)
 		}
 	}
 }

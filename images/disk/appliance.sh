@@ -16,6 +16,8 @@ if [ "$1" = --fill ]; then # mmdebstrap's hook
 
 	echo 'owner ALL=(ALL) NOPASSWD:ALL' | install -m 440 /dev/stdin "$root/etc/sudoers.d/owner"
 	install -D -m 644 "$KEY" "$root/home/owner/.ssh/authorized_keys"
+	# Debian makes host keys only at what systemd takes for a first boot, which would also stop to ask questions.
+	printf '[Unit]\nConditionFirstBoot=\n' | install -D -m 644 /dev/stdin "$root/etc/systemd/system/sshd-keygen.service.d/any-boot.conf"
 	printf '[Match]\nType=ether\n\n[Network]\nDHCP=yes\n' >"$root/etc/systemd/network/wired.network"
 	chroot "$root" systemctl --quiet enable systemd-networkd.service
 	mkdir "$root/var/cache/factotum/images"
