@@ -118,9 +118,10 @@ func TestAContainerHoldsNothingWorthStealing(t *testing.T) {
 
 // runaways checks that each limit stops a command, and is named.
 func runaways(t *testing.T, h *home) {
-	limits := args{"ContainerMemoryMiB": 128, "ContainerProcesses": 64, "RunOutputMiB": 1, "DraftMiB": 64, "CommandSeconds": 60, "WebSeconds": 600}
+	limits := args{"ContainerMemoryMiB": 512, "ContainerProcesses": 64, "RunOutputMiB": 1, "DraftMiB": 64, "CommandSeconds": 60, "WebSeconds": 600}
 	for _, c := range []struct{ script, limit string }{
-		{`python3 -c 'import time; a = b"x" * (400 << 20); time.sleep(50)'`, "ContainerMemoryMiB"},
+		{`python3 -c 'import time; a = b"x" * (800 << 20); time.sleep(50)'`, "ContainerMemoryMiB"},
+		{`for i in $(seq 50); do python3 -c 'import time; a = b"x" * (12 << 20); time.sleep(50)' & done; wait -n`, "ContainerMemoryMiB"},
 		{"for i in $(seq 500); do sleep 50 & done; wait", "ContainerProcesses"},
 		{"bomb() { bomb | bomb & sleep 50; }; bomb", "ContainerProcesses"},
 		{"yes", "RunOutputMiB"},

@@ -10,6 +10,7 @@ import (
 // family is all the processes of the container, which are the helper's to reap.
 type family struct {
 	setup Setup
+	score oomScore
 	// overrun ends the container.
 	overrun func(Limit)
 
@@ -20,13 +21,14 @@ type family struct {
 	oomKills int64
 }
 
-func newFamily(setup Setup, overrun func(Limit)) *family {
-	return &family{setup: setup, overrun: overrun, waiting: map[int]chan Exit{}, oomKills: oomKills()}
+func newFamily(setup Setup, score oomScore, overrun func(Limit)) *family {
+	return &family{setup: setup, score: score, overrun: overrun, waiting: map[int]chan Exit{}, oomKills: oomKills()}
 }
 
 func (f *family) start(program string, args []string, attr *syscall.ProcAttr) (int, <-chan Exit, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	defer f.score.raise()()
 	pid, err := syscall.ForkExec(program, args, attr)
 	if err != nil {
 		return 0, nil, err

@@ -20,6 +20,7 @@ func Main() error {
 	if os.Getpid() != 1 {
 		return errors.New("only a container starts this command")
 	}
+	score := openOOMScore() // which the next step would forbid
 	// Commands run as the same user, and must not trace the helper or stop it by accident.
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return err
@@ -38,7 +39,7 @@ func Main() error {
 	if err := setup.apply(); err != nil {
 		return errors.Join(err, broker.Send(Exit{Error: err.Error()}))
 	}
-	family := newFamily(setup, func(passed Limit) {
+	family := newFamily(setup, score, func(passed Limit) {
 		_ = broker.Send(Exit{Passed: passed})
 		os.Exit(1)
 	})

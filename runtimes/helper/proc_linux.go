@@ -30,12 +30,6 @@ func processes() iter.Seq[process] {
 	}
 }
 
-// oomKills counts the processes that the kernel has killed for memory.
-func oomKills() int64 {
-	text, _ := os.ReadFile("/proc/vmstat")
-	return number(string(text), "oom_kill ")
-}
-
 // number returns the number on the line that starts with a label, or 0.
 func number(text, label string) int64 {
 	_, rest, _ := strings.Cut(text, "\n"+label)
