@@ -93,9 +93,9 @@ test-load:
 	.ci/packages $(CONTAINERS)
 	$(AS_ROOT) env FACTOTUM_FULL=1 go test -count=1 -v -timeout 2h -parallel 1 -run TestLoad ./e2e
 
-# After `make test`, which installs what these tests need.
+# After `make test`, which installs what these tests need. Static, to run in any image.
 test-race:
-	CGO_ENABLED=1 go build -race -o bin/factotum-race ./appliance/cmd/factotum
+	CGO_ENABLED=1 go build -race -tags netgo,osusergo -ldflags '-linkmode external -extldflags -static' -o bin/factotum-race ./appliance/cmd/factotum
 	rm -f bin/race.*
 	$(AS_ROOT) env FACTOTUM_BINARY=$(CURDIR)/bin/factotum-race GORACE=log_path=$(CURDIR)/bin/race go test -count=1 -timeout 3h -run '$(RACE)' ./e2e
 	! cat bin/race.* 2>/dev/null
