@@ -9,7 +9,7 @@ import (
 )
 
 func FuzzAJobsGrantNamesOnePlace(f *testing.F) {
-	for _, seed := range []string{"apply reports/", "send Example.org", "read https://example.org/a", "organise gmail", "gmail_send a@example.org"} {
+	for _, seed := range []string{"apply reports/", "send Example.org", "read https://example.org/a", "organise gmail", "gmail_send a@example.org", "send .", "read \u3002"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

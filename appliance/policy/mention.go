@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"fmt"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -78,13 +79,15 @@ func ParseURL(address string) (*url.URL, error) {
 		return nil, err
 	}
 	name := u.Hostname()
-	if !strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII }) {
-		return u, nil
+	if strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII }) {
+		ascii, err := idna.Lookup.ToASCII(name)
+		if err != nil {
+			return nil, err
+		}
+		u.Host = ascii + strings.TrimPrefix(u.Host, name)
 	}
-	ascii, err := idna.Lookup.ToASCII(name)
-	if err != nil {
-		return nil, err
+	if name != "" && strings.Trim(u.Hostname(), ".") == "" {
+		return nil, fmt.Errorf("%q is not the name of a host", name)
 	}
-	u.Host = ascii + strings.TrimPrefix(u.Host, name)
 	return u, nil
 }
