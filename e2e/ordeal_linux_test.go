@@ -115,10 +115,10 @@ func (o *ordeal) endure(trouble func()) {
 }
 
 // goesOn ends a full ordeal early if the test's time is running out, so that
-// what has been done is still judged. The tally says so.
+// what has been done is still judged. Only then does the test fail.
 func (o *ordeal) goesOn() bool {
 	if deadline, set := o.t.Deadline(); set && scaled(0, 1) == 1 && time.Until(deadline) < 10*time.Minute {
-		o.note("ENDED EARLY, for want of time")
+		o.t.Cleanup(func() { o.t.Error("it ended early, for want of time: raise -timeout") })
 		return false
 	}
 	return !o.t.Failed()
