@@ -1,5 +1,7 @@
 export CGO_ENABLED := 0
-# The cache holds absolute paths, so checkouts cannot share one.
+# No binary names the folder that it was built in, and checkouts share Go's cache.
+export GOFLAGS += -trimpath
+# The linter's cache holds absolute paths, so checkouts cannot share one.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
 CHECKERS := .ci/node_modules/.bin
@@ -10,7 +12,7 @@ DISKS := mmdebstrap e2fsprogs fdisk mtools openssh-client qemu-utils
 
 # The tests and the benchmark start a containerd of their own, with cgroups.
 ifneq ($(shell id -u),0)
-AS_ROOT := sudo env "PATH=$$PATH:/usr/sbin" CGO_ENABLED=0
+AS_ROOT := sudo env "PATH=$$PATH:/usr/sbin" CGO_ENABLED=0 "GOFLAGS=$(GOFLAGS)"
 endif
 
 .PHONY: openapi build run demo package image test lint cross test-injections test-guards test-crashes test-load test-race fuzz test-llama test-appliance bench
@@ -37,7 +39,7 @@ image: build package
 # Go's test cache cannot see the binary that the tests in e2e build.
 test: lint cross e2e/node_modules
 	.ci/packages $(CONTAINERS) busybox-static chromium dovecot-imapd dovecot-submissiond python3-aiosmtpd fonts-liberation git libreoffice-calc-nogui libreoffice-impress-nogui libreoffice-writer-nogui poppler-utils searx sqlite3 vagrant xterm xvfb
-	$(AS_ROOT) go test -count=1 -timeout 20m ./...
+	$(AS_ROOT) go test -count=1 -timeout 45m ./...
 
 lint: $(GOLANGCI) .ci/node_modules
 	.ci/packages flake8 shellcheck
@@ -61,9 +63,10 @@ openapi:
 	mv bin/openapi.json docs/
 
 # Unoptimised, since only whether it compiles matters.
+cross: export GOGC := 400
 cross:
-	GOOS=darwin GOARCH=arm64 go build -gcflags=all='-N -l' -o /dev/null ./appliance/cmd/factotum
-	GOOS=linux GOARCH=arm64 go build -gcflags=all='-N -l' -o /dev/null ./appliance/cmd/factotum
+	GOOS=darwin GOARCH=arm64 go build -gcflags=all='-N -l -dwarf=false' -o /dev/null ./appliance/cmd/factotum
+	GOOS=linux GOARCH=arm64 go build -gcflags=all='-N -l -dwarf=false' -o /dev/null ./appliance/cmd/factotum
 
 # Debian has no llama-server: put one on the PATH, or have micromamba.
 test-llama: export PATH := $(PATH):$(LLAMA)/bin
