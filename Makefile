@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 # No binary names the folder that it was built in, and checkouts share Go's cache.
-export GOFLAGS += -trimpath
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 # The linter's cache holds absolute paths, so checkouts cannot share one.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
@@ -63,10 +63,9 @@ openapi:
 	mv bin/openapi.json docs/
 
 # Unoptimised, since only whether it compiles matters.
-cross: export GOGC := 400
 cross:
-	GOOS=darwin GOARCH=arm64 go build -gcflags=all='-N -l -dwarf=false' -o /dev/null ./appliance/cmd/factotum
-	GOOS=linux GOARCH=arm64 go build -gcflags=all='-N -l -dwarf=false' -o /dev/null ./appliance/cmd/factotum
+	GOOS=darwin GOARCH=arm64 go build -gcflags=all='-N -l' -o /dev/null ./appliance/cmd/factotum
+	GOOS=linux GOARCH=arm64 go build -gcflags=all='-N -l' -o /dev/null ./appliance/cmd/factotum
 
 # Debian has no llama-server: put one on the PATH, or have micromamba.
 test-llama: export PATH := $(PATH):$(LLAMA)/bin

@@ -14,7 +14,7 @@ chmod 755 "$root"
 mkdir -p "$dist" "$root/DEBIAN" "$root/usr/lib/factotum/runtimes"
 
 factotum=$root/usr/bin/factotum
-CGO_ENABLED=0 go build -ldflags="-s -w -X main.release=$version" -o "$factotum" ./appliance/cmd/factotum
+CGO_ENABLED=0 go build -trimpath -ldflags="-s -w -X main.release=$version" -o "$factotum" ./appliance/cmd/factotum
 runtimes=$("$factotum" prepare runtimes)
 cp -R "$runtimes" "$root/usr/lib/factotum/runtimes/"
 for completion in bash:bash-completion/completions/factotum zsh:zsh/vendor-completions/_factotum fish:fish/vendor_completions.d/factotum.fish; do
